@@ -1,0 +1,45 @@
+package dataset
+
+// Rows holds examples as a network meets them: encoded, imputed and scaled.
+// Runs share them, so nothing may write to them.
+type Rows struct {
+	N       int // examples
+	Inputs  int
+	Outputs int
+
+	// Exactly one of X and Sparse holds the inputs.
+	X      []float64 // N × Inputs, by rows
+	Sparse *Sparse
+
+	// Y holds the targets, N × Outputs, by rows. Classes are coded as one
+	// output of 0 or 1 if there are two, and one-hot if there are more.
+	Y []float64
+	// Unit holds for each output the factor that turns an error in Y into the
+	// target's own units.
+	Unit []float64
+
+	// Class numbers each example's class from 0, in the order of the labels.
+	// It is nil where the target has no classes.
+	Class   []int32
+	Classes int
+	// Levels holds the values of Y that stand for the first and the second of
+	// two classes: 0 and 1, or the values themselves for a numeric target that
+	// is fitted as a number but takes only two.
+	Levels [2]float64
+	// Coded tells that Y holds the codes of classes, and no measured numbers.
+	Coded bool
+}
+
+// Sparse is a matrix in compressed rows: row i has Values[k] in column
+// Columns[k] for Start[i] ≤ k < Start[i+1], with the columns increasing.
+type Sparse struct {
+	Start   []int
+	Columns []int32
+	Values  []float64
+}
+
+// Row returns the columns and the values of row i.
+func (s *Sparse) Row(i int) (columns []int32, values []float64) {
+	from, to := s.Start[i], s.Start[i+1]
+	return s.Columns[from:to], s.Values[from:to]
+}
