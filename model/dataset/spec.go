@@ -1,0 +1,172 @@
+// Package dataset turns a file or a generator into the rows that a network is
+// trained on. A [Spec] says which columns play which part and how the rows are
+// split and scaled, and a [Loader] prepares the [Split] that runs share.
+//
+// Whatever is learnt from data (categories, means, scales) is learnt from the
+// training rows alone and kept in an [Encoding], which is then applied to the
+// validation rows, the test rows and any later file.
+package dataset
+
+import (
+	"errors"
+	"fmt"
+	"path"
+	"path/filepath"
+	"regexp"
+	"strconv"
+	"strings"
+
+	"github.com/gradus/gradus/internal/settings"
+	"github.com/gradus/gradus/model/dataset/datafile"
+)
+
+// Spec is the `dataset` of an experiment file.
+type Spec struct {
+	Name     string     `key:"name,cosmetic" help:"Name in tables. By default the file's stem or the generator's function."`
+	File     string     `key:"file,shorthand" help:"Data file, looked for beside the experiment, then under $GRADUS_DATA, then in the user's cache."`
+	URL      string     `key:"url,cosmetic" help:"Address from which a missing file is downloaded to the cache. Needs sha256."`
+	SHA256   string     `key:"sha256,cosmetic" help:"SHA-256 that the file must have, in hexadecimal."`
+	Generate *Generator `key:"generate" help:"Generated rows, in place of a file."`
+
+	datafile.Options
+	Labels string `key:"labels" help:"IDX file with the labels of an IDX file's images. By default the one named like it, with labels-idx1 for images-idx3."`
+
+	Target      []string `key:"target,single" help:"Columns to predict: names, numbers from 1, or ranges such as 9..10. By default the last column."`
+	Features    []string `key:"features,single" help:"Columns to use as inputs. By default all but the target and those ignored."`
+	Ignore      []string `key:"ignore,single" help:"Columns to leave out."`
+	Categorical []string `key:"categorical,single" help:"Columns to read as categories whatever they hold, such as numeric codes. A target among them becomes classes."`
+	Missing     Missing  `key:"missing" default:"error" choices:"error|drop|mean" help:"What a missing cell does: stop, drop its row, or take the training rows' mean."`
+
+	Scale       Scaling `key:"scale" default:"none" choices:"none|standard|minmax" help:"Scaling of the numeric inputs, fitted on the training rows."`
+	ScaleTarget Scaling `key:"scale_target" default:"none" choices:"none|standard|minmax" help:"Scaling of numeric targets. RMSE stays in the target's own units."`
+
+	Test       Holdout `key:"test,off" help:"Test rows: a share of the rows, or a file. By default none."`
+	Validation Holdout `key:"validation,off" help:"Validation rows: a share of the rows, or a file. By default none."`
+	Folds      int     `key:"folds,off" range:"[2,100000]" help:"Folds of cross-validation; each in turn is the test rows. By default none."`
+	Split      string  `key:"split" default:"random" choices:"random|ordered" help:"Which rows are held out: random ones, stratified by class, or the last ones, as for a time series."`
+	Seed       *uint64 `key:"seed" default:"1" help:"Seed of the splits and of generated rows."`
+}
+
+// Missing says what becomes of missing cells.
+type Missing string
+
+// The ways to treat missing cells.
+const (
+	MissingError Missing = "error"
+	MissingDrop  Missing = "drop"
+	MissingMean  Missing = "mean"
+)
+
+// Scaling is a way to bring columns to a common size.
+type Scaling string
+
+// The scalings.
+const (
+	ScaleNone     Scaling = "none"
+	ScaleStandard Scaling = "standard" // to mean 0 and variance 1
+	ScaleMinMax   Scaling = "minmax"   // to [0, 1]
+)
+
+// Holdout names rows that are kept from training: a share of the data's rows,
+// or another file. The zero value is none.
+type Holdout struct {
+	Share float64
+	File  string
+}
+
+// Given reports whether any rows are held out.
+func (h Holdout) Given() bool { return h != Holdout{} }
+
+var looksLikeShare = regexp.MustCompile(`^[-+\d.,% ]+$`)
+
+// UnmarshalText reads a share, as 0.2 or 20%, or else a file's name.
+func (h *Holdout) UnmarshalText(text []byte) error {
+	number, percent := strings.CutSuffix(string(text), "%")
+	share, err := strconv.ParseFloat(strings.TrimSpace(number), 64)
+	if err != nil && !looksLikeShare.Match(text) {
+		*h = Holdout{File: string(text)}
+		return nil
+	}
+	if percent {
+		share /= 100
+	}
+	if err != nil || !(share >= 0 && share < 1) {
+		return fmt.Errorf("%s is neither a share below 1, such as 0.2, nor a file", text)
+	}
+	*h = Holdout{Share: share}
+	return nil
+}
+
+// MarshalText writes what UnmarshalText reads.
+func (h Holdout) MarshalText() ([]byte, error) {
+	if h.Share > 0 {
+		return strconv.AppendFloat(nil, h.Share, 'g', -1, 64), nil
+	}
+	return []byte(h.File), nil
+}
+
+// Label returns the name of the data in tables.
+func (s Spec) Label() string {
+	switch {
+	case s.Name != "":
+		return s.Name
+	case s.Generate != nil:
+		return s.Generate.Function
+	}
+	name := path.Base(filepath.ToSlash(s.File))
+	name = strings.TrimSuffix(strings.TrimSuffix(name, ".gz"), ".bz2")
+	return strings.TrimSuffix(name, path.Ext(name))
+}
+
+var sha256Pattern = regexp.MustCompile(`^[0-9a-fA-F]{64}$`)
+
+// Validate checks the rules that span several keys.
+func (s Spec) Validate() error {
+	var errs []error
+	refuse := func(wrong bool, key, message string) {
+		if wrong {
+			errs = append(errs, settings.Errorf(key, "%s", message))
+		}
+	}
+	refuse(s.File == "" && s.Generate == nil, "file", "the data need a file or generate")
+	refuse(s.File != "" && s.Generate != nil, "generate", "give either a file or generate, not both")
+	refuse(s.URL != "" && s.SHA256 == "", "url", "a url needs the file's sha256, so that the download can be checked")
+	refuse(s.URL != "" && !strings.HasPrefix(s.URL, "https://") && !strings.HasPrefix(s.URL, "http://"),
+		"url", "a url starts with https:// or http://")
+	refuse(s.SHA256 != "" && !sha256Pattern.MatchString(s.SHA256), "sha256", "a sha256 has 64 hexadecimal digits")
+	refuse(s.Folds > 0 && s.Test.Given(), "folds", "each fold's held-out rows are its test rows: give folds or test, not both")
+	refuse(s.Test.Share+s.Validation.Share >= 1, "validation", "the test and validation shares leave no rows to train on")
+	return errors.Join(errs...)
+}
+
+// Generator describes generated rows. Its columns are x1, x2, … and y, or
+// y1, y2, … for several outputs.
+type Generator struct {
+	Function string  `key:"function,required,shorthand" choices:"sines|xor|friedman|teacher|classification" help:"What makes the target from the inputs."`
+	Rows     int     `key:"rows" range:"[1,2000000000]" help:"Number of rows. By default 200, or for xor every corner once."`
+	Inputs   int     `key:"inputs" range:"[1,2000000000]" help:"Number of inputs. By default 3 for sines, 2 for xor and 10 for the others."`
+	Noise    float64 `key:"noise" range:"[0,1e100]" help:"Standard deviation of normal noise: on the target, on the inputs for xor, or on the classes' scores for classification."`
+	Seed     *uint64 `key:"seed" help:"Seed of the rows. By default the data set's seed."`
+	Hidden   []int   `key:"hidden,single" range:"[1,1000000]" help:"For teacher: widths of its tanh layers. By default [10]."`
+	Outputs  int     `key:"outputs" range:"[1,1000000]" help:"For teacher: number of targets. By default 1."`
+	Classes  int     `key:"classes" range:"[2,1000]" help:"For classification: number of classes. By default 2."`
+	Density  float64 `key:"density" range:"(0,1]" help:"For classification: share of each row's inputs that are not zero, kept sparse. By default dense."`
+}
+
+// Validate refuses keys that the function does not use.
+func (g Generator) Validate() error {
+	var errs []error
+	only := func(function, key string, given bool) {
+		if given && g.Function != function {
+			errs = append(errs, settings.Errorf(key, "%s applies only to the function %s", key, function))
+		}
+	}
+	only("teacher", "hidden", len(g.Hidden) > 0)
+	only("teacher", "outputs", g.Outputs > 0)
+	only("classification", "classes", g.Classes > 0)
+	only("classification", "density", g.Density > 0)
+	if g.Function == "friedman" && g.Inputs > 0 && g.Inputs < 5 {
+		errs = append(errs, settings.Errorf("inputs", "friedman needs at least 5 inputs"))
+	}
+	return errors.Join(errs...)
+}
