@@ -1,0 +1,55 @@
+package kernel
+
+import "math"
+
+// productLanes is the number of partial sums behind an entry of A·Bᵀ.
+const productLanes = 8
+
+func chainsPortable(p *product) {
+	if p.cols == 0 {
+		return
+	}
+	for i := range p.rows {
+		c := p.c[i*p.cRow:][:p.cols]
+		if p.update == Assign {
+			clear(c)
+		}
+		// C − A·B is −(−C + A·B), which lets the other tiers keep one inner loop.
+		if p.update == Minus {
+			scalePortable(c, c, -1)
+		}
+		for k := range p.depth {
+			addScaledPortable(c, c, p.b[k*p.bRow:][:p.cols], p.a[i*p.aRow+k*p.aStep])
+		}
+		if p.update == Minus {
+			scalePortable(c, c, -1)
+		}
+	}
+}
+
+func dotsPortable(p *product) {
+	for i := range p.rows {
+		for j := range p.cols {
+			var lanes [productLanes]float64
+			for k := range p.depth {
+				lanes[k%productLanes] = math.FMA(p.a[i*p.aRow+k], p.b[j*p.bRow+k], lanes[k%productLanes])
+			}
+			switch c := &p.c[i*p.cRow+j]; p.update {
+			case Assign:
+				*c = fold(lanes[:])
+			case Plus:
+				*c += fold(lanes[:])
+			case Minus:
+				*c -= fold(lanes[:])
+			}
+		}
+	}
+}
+
+func transposePortable(dst, a *Matrix) {
+	for i := range a.Rows {
+		for j := range a.Cols {
+			dst.Data[j*dst.Stride+i] = a.Data[i*a.Stride+j]
+		}
+	}
+}

@@ -1,0 +1,83 @@
+package kernel
+
+// Update says what a product does to its destination, which must not overlap
+// either factor.
+type Update int
+
+// The destination is replaced by the product, gains it or loses it.
+const (
+	Assign Update = iota
+	Plus
+	Minus
+)
+
+// product describes C (update) A·B or A·Bᵀ, with C of rows × cols. Entry (i, k)
+// of A is a[i*aRow+k*aStep], so that A may be a transpose.
+type product struct {
+	c, a, b           []float64
+	rows, cols, depth int
+	cRow, bRow        int
+	aRow, aStep       int
+	update            Update
+}
+
+// MulAB updates C with A·B. Each entry is one chain of fused multiply-adds in
+// the order of the inner index, starting from the old entry, so splitting a
+// product along any dimension changes no bit. It is vectorised along the rows
+// of B and C, and is the fastest form unless those are very short.
+func MulAB(c Matrix, update Update, a, b Matrix) {
+	a.check(c.Rows, b.Rows)
+	b.check(a.Cols, c.Cols)
+	c.check(a.Rows, b.Cols)
+	chains(&product{c.Data, a.Data, b.Data, c.Rows, c.Cols, b.Rows, c.Stride, b.Stride, a.Stride, 1, update})
+}
+
+// MulAtB updates C with Aᵀ·B, as MulAB would.
+func MulAtB(c Matrix, update Update, a, b Matrix) {
+	a.check(b.Rows, c.Rows)
+	b.check(a.Rows, c.Cols)
+	c.check(a.Cols, b.Cols)
+	chains(&product{c.Data, a.Data, b.Data, c.Rows, c.Cols, b.Rows, c.Stride, b.Stride, 1, a.Stride, update})
+}
+
+// MulABt updates C with A·Bᵀ. Each entry is a dot product in eight lanes. It is
+// vectorised along the rows of A and B, and suits long ones.
+func MulABt(c Matrix, update Update, a, b Matrix) {
+	a.check(c.Rows, b.Cols)
+	b.check(c.Cols, a.Cols)
+	c.check(a.Rows, b.Rows)
+	dots(&product{c.Data, a.Data, b.Data, c.Rows, c.Cols, b.Cols, c.Stride, b.Stride, a.Stride, 1, update})
+}
+
+// MatVec updates y with A·x, as MulABt would.
+func MatVec(y []float64, update Update, a Matrix, x []float64) {
+	a.check(len(y), len(x))
+	dots(&product{y, x, a.Data, 1, len(y), len(x), 0, a.Stride, 0, 1, update})
+}
+
+// VecMat updates y with xᵀ·A, that is Aᵀ·x, as MulAB would.
+func VecMat(y []float64, update Update, x []float64, a Matrix) {
+	a.check(len(x), len(y))
+	chains(&product{y, x, a.Data, 1, len(y), len(x), 0, a.Stride, 0, 1, update})
+}
+
+// symmetricStrip is the height of the strips that cover a triangle.
+const symmetricStrip = 12
+
+// MulAtA updates the upper triangle of C with that of Aᵀ·A, at about half the
+// cost of MulAtB. It also writes some entries below the diagonal.
+func MulAtA(c Matrix, update Update, a Matrix) {
+	for i, n := 0, a.Cols; i < n; i += symmetricStrip {
+		height := min(symmetricStrip, n-i)
+		MulAtB(c.View(i, i, height, n-i), update, a.View(0, i, a.Rows, height), a.View(0, i, a.Rows, n-i))
+	}
+}
+
+// MulAAt updates the upper triangle of C with that of A·Aᵀ, at about half the
+// cost of MulABt. It also writes some entries below the diagonal.
+func MulAAt(c Matrix, update Update, a Matrix) {
+	for i, n := 0, a.Rows; i < n; i += symmetricStrip {
+		height := min(symmetricStrip, n-i)
+		MulABt(c.View(i, i, height, n-i), update, a.View(i, 0, height, a.Cols), a.View(i, 0, n-i, a.Cols))
+	}
+}
