@@ -1,0 +1,73 @@
+package model
+
+import (
+	"fmt"
+	"math"
+	"strconv"
+	"strings"
+
+	"github.com/gradus/gradus/internal/settings"
+)
+
+// Objective describes what training minimises: the mean or the sum of the
+// rows' losses, plus l2/2·‖w‖² over the weights that are not biases.
+type Objective struct {
+	Loss   Loss    `key:"loss" default:"squared" choices:"squared|soft_l1|huber|cross_entropy" help:"The loss of one row; cross_entropy implies a logistic output for two classes and softmax for more."`
+	Reduce string  `key:"reduce" default:"mean" choices:"mean|sum" help:"Whether the rows' losses are averaged or added."`
+	L2     Penalty `key:"l2" default:"0" help:"Weight of the penalty l2/2·‖w‖², which spares the biases: a number, or 1/n for n training rows."`
+	Delta  float64 `key:"delta" default:"1" range:"(0,inf)" help:"The residual at which huber turns from quadratic to linear."`
+}
+
+// Loss names the loss of one row.
+type Loss string
+
+// The losses. All but CrossEntropy add up a function of each residual.
+const (
+	Squared      Loss = "squared"
+	SoftL1       Loss = "soft_l1"
+	Huber        Loss = "huber"
+	CrossEntropy Loss = "cross_entropy"
+)
+
+// Penalty is the weight of the L2 term: Weight itself, or with PerRow, Weight/n
+// for n training rows.
+type Penalty struct {
+	Weight float64
+	PerRow bool
+}
+
+// UnmarshalText reads a number, or a number over n such as 1/n.
+func (p *Penalty) UnmarshalText(text []byte) error {
+	number, perRow := strings.CutSuffix(strings.ReplaceAll(string(text), " ", ""), "/n")
+	weight, err := strconv.ParseFloat(number, 64)
+	if err != nil || !(weight >= 0 && weight <= math.MaxFloat64) {
+		return fmt.Errorf("expected a number of at least 0, or 1/n, but found %q", text)
+	}
+	*p = Penalty{Weight: math.Abs(weight), PerRow: perRow && weight != 0}
+	return nil
+}
+
+// MarshalText writes what UnmarshalText reads.
+func (p Penalty) MarshalText() ([]byte, error) {
+	text := strconv.AppendFloat(nil, p.Weight, 'g', -1, 64)
+	if p.PerRow {
+		text = append(text, "/n"...)
+	}
+	return text, nil
+}
+
+// Classifies tells whether the target must be read as classes.
+func Classifies(n Network, o Objective) bool {
+	return o.Loss == CrossEntropy || n.Output.Function == Step || n.Output.Function == Sign
+}
+
+// Check reports a contradiction between a network and an objective, at a
+// dotted path that starts with "network".
+func Check(n Network, o Objective) error {
+	output := n.Output
+	implied := output.Function == "" || output.Function == Linear || output.String() == string(Logistic)
+	if o.Loss == CrossEntropy && !implied {
+		return settings.Errorf("network.output", "cross_entropy brings its own output, logistic for two classes and softmax for more, so it cannot be %s", output)
+	}
+	return nil
+}
