@@ -1,0 +1,149 @@
+// Package results keeps launches and their runs in an SQLite database.
+//
+// The tables are private. The views, which docs/database.md describes, are the
+// interface for SQL, and the types of this file are the interface for Go. The
+// sub-packages summarise what is stored, and render tables, plots and reports.
+package results
+
+import (
+	"encoding/json"
+	"time"
+
+	"github.com/gradus/gradus/solvers"
+)
+
+// A Setting is a dotted path and its value, as a table shows it.
+type Setting struct {
+	Path  string `json:"path"`
+	Value string `json:"value"`
+}
+
+// A Launch is one `gradus run`.
+type Launch struct {
+	ID         int64
+	Experiment string
+	StartedAt  time.Time
+	Source     string // the experiment file's text
+	Dir        string // its folder
+	Outline    Outline
+
+	Version   string
+	GitCommit string
+	Numerics  int
+	CPU       string
+	Workers   int
+
+	// Planned counts runs of every role. The launch is Complete once each has
+	// been computed or reused.
+	Planned, Computed, Reused int
+	Complete                  bool
+}
+
+// An Outline is what tables and plots need to know of a launch's experiment.
+type Outline struct {
+	Sets  []string `json:"sets,omitempty"` // the --set arguments
+	Axes  []string `json:"axes,omitempty"` // the grid's paths, in the file's order
+	Seeds string   `json:"seeds"`          // such as "1..100"
+
+	TuningSeeds string `json:"tuning_seeds,omitempty"`
+	TuningBy    string `json:"tuning_by,omitempty"` // "objective" or "validation"
+	Hindsight   bool   `json:"hindsight,omitempty"` // tuned on the results' own seeds
+
+	// Tables and Plots hold each declaration as settings.JSON writes it.
+	Tables []json.RawMessage `json:"tables,omitempty"`
+	Plots  []json.RawMessage `json:"plots,omitempty"`
+}
+
+// A Role says why a run was made.
+type Role string
+
+// The roles.
+const (
+	Result  Role = "result"
+	Tuning  Role = "tuning"  // a trial of one candidate
+	Optimum Role = "optimum" // a solve in full, from which gaps are measured
+)
+
+// A Cell is one configuration of a launch on one fold. Its runs differ only in
+// their seeds.
+type Cell struct {
+	// Position numbers the pairs of grid cell and solver in the file's order.
+	// The folds, the tuning trials and the results of a pair share it, and
+	// results pool rightly only within one position.
+	Position  int
+	Fold      int // from 1, or 0 without folds
+	Role      Role
+	Candidate int // a trial's, from 1; for a tuned result, the winner's
+
+	Solver  string // the label
+	Method  string
+	Dataset string
+	Network string
+	Config  string // JSON, every default filled in; see Settings
+
+	Axes      []Setting // its place in the grid
+	Published []Setting // by column name, as typed
+	Overrides []Setting // the solver entry's own stop and objective
+
+	// Tuned holds a trial's values, or those that won. Each fold is tuned on
+	// its own, so that none meets its test rows.
+	Tuned   []Setting
+	Trials  int    // runs made to choose them
+	Warning string // about the choice: on the edge of its range, or all trials diverged
+
+	// Recipe identifies all that decides a run but its seed. Problem identifies
+	// the function minimised (rows, network and objective): only objectives of
+	// one problem compare. Criterion identifies the objective alone (loss,
+	// reduction and penalty).
+	Recipe, Problem, Criterion string
+	// Optimum is the problem's least value, where the file gives it as a number.
+	// Where it names a method, a cell of that role has the same Problem.
+	Optimum *float64
+
+	Data *Data
+
+	id, recipe int64 // in the database, once recorded
+}
+
+// Data says where a cell's rows came from. The rows themselves are never stored.
+type Data struct {
+	Hash     string // of the prepared values
+	Path     string // empty for generated rows
+	Encoding string // JSON of a dataset.Encoding; read by DB.Model alone
+}
+
+// A Run is the outcome of one cell on one seed.
+type Run struct {
+	ID   int64
+	Cell *Cell
+	Seed uint64
+
+	// Result is as the solver left it, but for X, which holds all that the
+	// trained network needs. A run that is read back has neither X nor Trace
+	// (see DB.Model and DB.Traces), and has Layers only if it worked by layers.
+	solvers.Result
+
+	// A score is NaN where it does not apply.
+	Train, Validation, Test Score
+	// ValidationLoss is the mean loss on the validation rows, or NaN.
+	ValidationLoss float64
+
+	CPU     string // behind Seconds
+	Workers int
+}
+
+// A Score measures a trained network on some rows.
+type Score struct {
+	RMSE     float64 // in the target's own units
+	Accuracy float64
+}
+
+// Lost reports whether the run diverged or failed, and so counts as infinitely bad.
+func (r *Run) Lost() bool { return r.Status == solvers.Diverged || r.Status == solvers.Failed }
+
+// Contents is a launch with all that it holds.
+type Contents struct {
+	Launch
+	Cells []*Cell // by position, fold, role and candidate
+	Runs  []Run   // in the order of the cells, and then by seed
+}

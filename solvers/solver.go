@@ -1,0 +1,117 @@
+package solvers
+
+import (
+	"fmt"
+	"reflect"
+
+	"github.com/gradus/gradus/internal/machine"
+	"github.com/gradus/gradus/internal/settings"
+)
+
+// A Solver is a method with its settings.
+//
+// The settings are the struct's tagged fields, and a field left at zero takes
+// its default. Each run works on its own copy of the struct.
+//
+//	Step float64 `key:"step" default:"0.1" range:"(0,inf)" help:"Length of a step."`
+type Solver interface {
+	// Solve descends from x, which it may overwrite. It evaluates through run,
+	// reports each accepted point to [Run.Accept], and returns [Stopped] once
+	// that says false. The result is the last accepted point, whatever x holds.
+	Solve(run *Run, x []float64) (Exit, error)
+}
+
+// An Exit says why a solver returned. Any other text than these constants
+// claims convergence for the reason that it states.
+type Exit string
+
+// The usual exits.
+const (
+	Stopped Exit = ""        // Run.Accept said so
+	NoStep  Exit = "no step" // no acceptable step can be found
+	FTolMet Exit = "ftol"
+	XTolMet Exit = "xtol"
+	GTolMet Exit = "gtol"
+)
+
+// Demanding is a solver that needs more than a gradient and a few vectors.
+type Demanding interface {
+	// Demands returns what solving p takes, or the reason why p does not suit.
+	// It is called before anything is evaluated, and p may lack what is needed.
+	Demands(p Problem) (Demands, error)
+}
+
+// Demands lists what a solver needs for one problem.
+type Demands struct {
+	Needs Need
+	// Bytes is the solver's working memory, and Advice what to do if that is
+	// too much, such as "use lbfgs".
+	Bytes  float64
+	Advice string
+	// Lower and Upper bound the variables: nil for no bound, one value for all,
+	// or one each. The start is moved inside, and the rules on the gradient see
+	// only its part that points inside.
+	Lower, Upper []float64
+}
+
+// SelfStopping is a solver that may have tolerances of its own. Under
+// [Layerwise] they end each layer's solve.
+type SelfStopping interface {
+	HasTolerance() bool
+}
+
+// Vet returns what solver demands for p, or the reason why it cannot run.
+func Vet(p Problem, solver Solver) (Demands, error) {
+	solver, err := withDefaults(solver)
+	if err != nil {
+		return Demands{}, err
+	}
+	return vet(p, solver)
+}
+
+func vet(p Problem, solver Solver) (Demands, error) {
+	demands, err := demandsOf(p, solver)
+	if err != nil {
+		return demands, err
+	}
+	if err := Lacks(p, demands.Needs); err != nil {
+		return demands, err
+	}
+	if err := checkBounds(demands.Lower, demands.Upper, p.Dim()); err != nil {
+		return demands, err
+	}
+	const driverVectors = 8 // the start, the last and the best point, and what a Run remembers
+	demands.Bytes += float64(driverVectors * 8 * p.Dim())
+	if demands.Bytes > machine.Memory() {
+		err = fmt.Errorf("it needs %s for %d weights, and this machine has %s",
+			machine.Size(demands.Bytes), p.Dim(), machine.Size(machine.Memory()))
+		if demands.Advice != "" {
+			err = fmt.Errorf("%w; %s", err, demands.Advice)
+		}
+	}
+	return demands, err
+}
+
+func demandsOf(p Problem, solver Solver) (Demands, error) {
+	if demanding, ok := solver.(Demanding); ok {
+		return demanding.Demands(p)
+	}
+	return Demands{Needs: NeedGradient}, nil
+}
+
+// withDefaults returns a checked copy of solver with its defaults filled in.
+func withDefaults(solver Solver) (Solver, error) {
+	if wrapper, ok := solver.(Layerwise); ok {
+		inner, err := withDefaults(wrapper.Solver)
+		return Layerwise{inner}, err
+	}
+	given := reflect.Indirect(reflect.ValueOf(solver))
+	if given.Kind() != reflect.Struct {
+		return solver, nil
+	}
+	copied := reflect.New(given.Type())
+	copied.Elem().Set(given)
+	filled := copied.Interface().(Solver)
+	settings.Fill(filled)
+	return filled, settings.Check(filled)
+}

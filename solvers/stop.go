@@ -1,0 +1,65 @@
+package solvers
+
+import "math"
+
+// Stop holds the rules that end a run. They are tried after each iteration, in
+// this order, and the first to hold decides. A rule left at zero is off.
+type Stop struct {
+	Target         *float64 `key:"target,off" help:"Stop when the objective is at most this."`
+	Gradient       float64  `key:"gradient,off" range:"(0,inf)" help:"Stop when the full gradient's largest entry is at most this."`
+	Tolerance      float64  `key:"tolerance,off" range:"(0,inf)" help:"Stop when |Δf| < ε(ε + |f|) and ‖Δw‖ < ε(ε + ‖w‖)."`
+	RelativeChange float64  `key:"relative_change,off" range:"(0,inf)" help:"Stop when |Δf| ≤ ε|f|."`
+	Patience       int      `key:"patience,off" range:"[1,inf)" help:"Stop when the validation loss has not improved for this many iterations; the best weights are kept."`
+
+	MaxIterations int     `key:"max_iterations,off" range:"[1,inf)" help:"Budget of iterations; 10000 if no budget is given."`
+	MaxEvals      int     `key:"max_evals,off" range:"[1,inf)" help:"Budget of objective evaluations."`
+	MaxPasses     float64 `key:"max_passes,off" range:"(0,inf)" help:"Budget of passes over the rows."`
+	MaxSeconds    float64 `key:"max_seconds,off" range:"(0,inf)" help:"Budget of the solver's own time. Where such a run ends depends on the machine."`
+}
+
+const defaultMaxIterations = 10_000
+
+// DefaultStop returns the rules that apply where none is given.
+func DefaultStop() Stop { return Stop{Tolerance: 1e-8}.WithBudget() }
+
+// WithBudget returns the rules with the default budget if they have none.
+func (s Stop) WithBudget() Stop {
+	if s.MaxIterations == 0 && s.MaxEvals == 0 && s.MaxPasses == 0 && s.MaxSeconds == 0 {
+		s.MaxIterations = defaultMaxIterations
+	}
+	return s
+}
+
+// iterationLimit also ends a method that never asks for the objective, under a
+// budget of objectives alone. No other method can reach that limit.
+func (s Stop) iterationLimit() int {
+	switch {
+	case s.MaxIterations > 0:
+		return s.MaxIterations
+	case s.MaxPasses > 0 || s.MaxSeconds > 0:
+		return math.MaxInt
+	}
+	return max(s.MaxEvals, defaultMaxIterations)
+}
+
+// Status says how a run ended.
+type Status string
+
+// The ways in which a run ends.
+const (
+	Converged Status = "converged"
+	Budget    Status = "budget"   // a budget was spent first
+	Stalled   Status = "stalled"  // progress ceased far from a stationary point
+	Diverged  Status = "diverged" // the objective or a variable ceased to be finite
+	Failed    Status = "failed"   // an error
+)
+
+// Tiny steps are not convergence: the gradient must have fallen by these
+// factors when a rule on change holds, and when no step can be found.
+const (
+	fallAfterSmallChange = 0.5
+	fallAfterNoStep      = 1e-6
+)
+
+// small reports whether a change is below ε(ε + size).
+func small(change, size, epsilon float64) bool { return change < epsilon*(epsilon+size) }
