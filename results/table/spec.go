@@ -1,0 +1,202 @@
+package table
+
+import (
+	"cmp"
+	"errors"
+	"fmt"
+	"regexp"
+	"slices"
+	"strings"
+
+	"github.com/gradus/gradus/internal/settings"
+	"github.com/gradus/gradus/internal/suggest"
+	"github.com/gradus/gradus/results/summary"
+)
+
+// A Spec declares a table. The zero value gives one that suits the launch.
+type Spec struct {
+	Name    string `key:"name" help:"Names the table on the command line and its files in a report; table1, table2 and so on if not given."`
+	Caption string `key:"caption" help:"The table's title, as plain text."`
+	Label   string `key:"label" help:"The LaTeX label; tab:EXPERIMENT-NAME if not given."`
+
+	Rows    []Key         `key:"rows,single" help:"What tells rows apart: solver, method, dataset, network, seed, fold or a setting's dotted path. More are added where a row would pool different configurations."`
+	Columns []Column      `key:"columns,single" help:"What is shown: measures such as objective, f_evals.1 or gap@5, and status, reason, tuned, trials, runs or a setting. If not given, those that apply to the runs."`
+	Across  string        `key:"across" help:"A key, such as dataset or a grid axis, whose values stand side by side."`
+	Where   summary.Where `key:"where" help:"Keeps the runs whose keys have these values; a list allows any of its items."`
+	Sort    []string      `key:"sort,single" help:"Rows or columns to sort by, ascending, or descending after a minus sign. If not given, the file's order."`
+	Style
+
+	Within  []string `key:"within,single" help:"Keys that rows must share to be compared; if not given, all but the solver's own."`
+	Compare string   `key:"compare" choices:"pairs|ranks" help:"Shows, in place of summaries, wins and p-values for each pair of solvers, or Friedman's mean ranks."`
+	Omit    []string `key:"omit,single" choices:"published|tuned|notes" help:"Leaves out what a table adds unasked. Warnings always stay."`
+	SQL     string   `key:"sql" help:"A query that gives the whole table, in place of rows and columns."`
+}
+
+// Style holds what a table sets for all its columns, and a column for itself.
+type Style struct {
+	Summary string   `key:"summary" choices:"median|mean|bootstrap|expected|solved" help:"The statistic over seeds: median with quartiles (if not given), mean with standard deviation, or median with a bootstrap interval; for a cost also the expected cost of a success, or the share solved."`
+	Digits  int      `key:"digits" range:"[1,17]" help:"Significant digits; if not given, 3 beside a spread and 4 without."`
+	Target  *float64 `key:"target" help:"Makes a cost the cost of bringing the objective down to this."`
+	Gap     *float64 `key:"gap" range:"[0,inf)" help:"Makes a cost the cost of bringing the gap down to this."`
+	Bold    *bool    `key:"bold" help:"Whether to mark the best, and whatever a test cannot separate from it; true if not given."`
+}
+
+// A Key names what a column shows, and may give it a header.
+type Key struct {
+	Name   string `key:"name,required,shorthand" help:"What to show."`
+	Header string `key:"header" help:"The header, as plain text; the name if not given."`
+	Math   string `key:"math" help:"The header for LaTeX and Markdown, as mathematics without the dollar signs."`
+}
+
+// A Column is a measure or a fact about the runs, and the style to show it in.
+type Column struct {
+	Key
+	Style
+}
+
+// The values of [Style.Summary].
+const (
+	median    = "median"
+	mean      = "mean"
+	bootstrap = "bootstrap"
+	expected  = "expected"
+	solved    = "solved"
+)
+
+// facts are the columns that are neither measures nor keys.
+var facts = []string{"status", "reason", "tuned", "trials", "runs", "id", "digest", "cpu", "workers", "experiment", "launch"}
+
+var (
+	fileName   = regexp.MustCompile(`^[\pL\pN][\pL\pN_.@+ -]*$`)
+	notInLabel = regexp.MustCompile(`[^A-Za-z0-9:_./+-]+`)
+)
+
+// Validate checks the rules across a table's settings.
+func (s *Spec) Validate() error {
+	var faults []error
+	if s.Name != "" && !fileName.MatchString(s.Name) {
+		faults = append(faults, settings.Errorf("name", "names a file, so it starts with a letter or digit and holds only those, spaces and _ . @ + -; put other text in caption"))
+	}
+	if notInLabel.MatchString(s.Label) {
+		faults = append(faults, settings.Errorf("label", "may hold only ASCII letters, digits and : _ . / + -"))
+	}
+	if s.SQL != "" && (len(s.Rows)+len(s.Columns)+len(s.Where)+len(s.Sort)+len(s.Within) > 0 || s.Across+s.Compare != "" || s.Style != Style{Digits: s.Digits}) {
+		faults = append(faults, settings.Errorf("sql", "gives the whole table, so only name, caption, label and digits go with it"))
+	}
+	if s.Compare != "" && (s.Across != "" || len(s.Sort) > 0) {
+		faults = append(faults, settings.Errorf("compare", "lays out its own table, so across and sort do not go with it"))
+	}
+	if s.Across != "" && slices.Contains(names(s.Rows), s.Across) {
+		faults = append(faults, settings.Errorf("across", "%s is among the rows already", s.Across))
+	}
+	return errors.Join(faults...)
+}
+
+// Validate checks the rules across the settings of a style.
+func (s Style) Validate() error {
+	if s.Target != nil && s.Gap != nil {
+		return settings.Errorf("gap", "give either target or gap")
+	}
+	return nil
+}
+
+// Validate checks that the mathematics cannot spill out of its header.
+func (k Key) Validate() error {
+	depth := 0
+	for _, r := range strings.NewReplacer(`\\`, "\n", `\{`, "", `\}`, "", `\%`, "", `\&`, "", `\#`, "").Replace(k.Math) {
+		switch r {
+		case '{':
+			depth++
+		case '}':
+			depth--
+		}
+		if depth < 0 || strings.ContainsRune("$%&#\n", r) {
+			depth = -1
+			break
+		}
+	}
+	if depth != 0 || strings.HasSuffix(k.Math, `\`) {
+		return settings.Errorf("math", "must be one line of LaTeX mathematics with matching braces, and without $ or a bare %%, & or #")
+	}
+	return nil
+}
+
+// CheckNames returns a [settings.Error] for each name in s that means nothing
+// in an experiment whose axes and settings have the given dotted paths.
+func (s *Spec) CheckNames(paths []string) error {
+	faults := []error{s.Where.CheckNames(paths)}
+	fault := func(key string, i int, err error) {
+		if err != nil {
+			faults = append(faults, settings.Errorf(fmt.Sprint(key, ".", i+1), "%v", err))
+		}
+	}
+	for i, key := range s.Rows {
+		fault("rows", i, summary.CheckKey(key.Name, paths))
+	}
+	for i, key := range s.Within {
+		fault("within", i, summary.CheckKey(key, paths))
+	}
+	if err := summary.CheckKey(s.Across, paths); s.Across != "" && err != nil {
+		faults = append(faults, settings.Errorf("across", "%v", err))
+	}
+	sortable := summary.Keys(paths)
+	if len(s.Columns) == 0 {
+		sortable = append(sortable, summary.MeasureNames()...)
+	}
+	for i, column := range s.Columns {
+		fault("columns", i, s.checkColumn(column, paths))
+		sortable = append(sortable, column.Name)
+	}
+	for i, by := range s.Sort {
+		if name := strings.TrimPrefix(by, "-"); !slices.Contains(sortable, name) {
+			fault("sort", i, fmt.Errorf("%q is not among the table's rows and columns%s", name, suggest.Hint(name, sortable)))
+		}
+	}
+	return errors.Join(faults...)
+}
+
+func (s *Spec) checkColumn(c Column, paths []string) error {
+	others := slices.Concat(facts, summary.Keys(paths))
+	m, err := summary.ParseMeasure(c.Name)
+	statistic := cmp.Or(c.Summary, s.Summary)
+	ofCost := statistic == expected || statistic == solved
+	switch {
+	case slices.Contains(others, c.Name):
+		if s.Compare != "" || c.Style != (Style{}) {
+			return fmt.Errorf("%s is not a measure, so it can be neither summarised nor compared", c.Name)
+		}
+	case errors.Is(err, summary.ErrUnknown):
+		return fmt.Errorf("unknown column %q%s", c.Name, suggest.Hint(c.Name, append(summary.MeasureNames(), others...)))
+	case err != nil:
+		return err
+	case !m.IsCost() && (c.Target != nil || c.Gap != nil || ofCost):
+		return fmt.Errorf("target, gap, expected and solved go with iterations, passes, seconds or a total of evaluations, not with %s", c.Name)
+	case s.Compare != "" && ofCost:
+		return fmt.Errorf("%s is one figure for all seeds, so it cannot be compared seed by seed", statistic)
+	}
+	return nil
+}
+
+// Named returns specs with a name for each that has none, or an error under
+// "N.name" for each name that is taken. Names become file names, so case does
+// not tell them apart.
+func Named(specs []Spec) ([]Spec, error) {
+	specs = slices.Clone(specs)
+	var faults []error
+	for i := range specs {
+		name := cmp.Or(specs[i].Name, fmt.Sprint("table", i+1))
+		specs[i].Name = name
+		if slices.ContainsFunc(specs[:i], func(s Spec) bool { return strings.EqualFold(s.Name, name) }) {
+			faults = append(faults, settings.Errorf(fmt.Sprint(i+1, ".name"), "another table is called %q", name))
+		}
+	}
+	return specs, errors.Join(faults...)
+}
+
+func names(keys []Key) []string {
+	list := make([]string, len(keys))
+	for i, key := range keys {
+		list[i] = key.Name
+	}
+	return list
+}
