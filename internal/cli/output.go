@@ -1,0 +1,87 @@
+package cli
+
+import (
+	"bufio"
+	"errors"
+	"fmt"
+	"io"
+	"os"
+	"strings"
+
+	"github.com/dustin/go-humanize"
+	"github.com/spf13/cobra"
+	"golang.org/x/term"
+
+	"github.com/gradus/gradus/internal/atomicfile"
+	"github.com/gradus/gradus/internal/badinput"
+	"github.com/gradus/gradus/results"
+)
+
+// say writes a line of progress or warning.
+func (a *app) say(format string, args ...any) {
+	_, _ = fmt.Fprintf(a.stderr, format+"\n", args...) // there is nowhere else to report to
+}
+
+// write sends what fill writes to the file at path, or for "" to standard output.
+func (a *app) write(path string, fill func(io.Writer) error) error {
+	if path == "" {
+		buffer := bufio.NewWriter(a.stdout)
+		return errors.Join(fill(buffer), buffer.Flush())
+	}
+	target, err := os.Stat(path)
+	if database, _ := os.Stat(a.dbPath); err == nil && os.SameFile(target, database) {
+		return badinput.Errorf("the output %s is the database; name another file", path)
+	}
+	return atomicfile.Write(path, fill)
+}
+
+// reading calls read with the database open for reading.
+func (a *app) reading(read func(*results.DB) error) error {
+	db, err := results.Open(a.dbPath)
+	if err != nil {
+		return err
+	}
+	return errors.Join(read(db), db.Close())
+}
+
+// terminal returns standard error if a person watches it, and else nil.
+func (a *app) terminal() io.Writer {
+	if file, ok := a.stderr.(*os.File); ok && term.IsTerminal(int(file.Fd())) {
+		return file
+	}
+	return nil
+}
+
+// takes checks a command's arguments against their names, of which those in
+// brackets may be left out, and one that ends in "..." may be repeated.
+func takes(names ...string) cobra.PositionalArgs {
+	return func(_ *cobra.Command, args []string) error {
+		switch {
+		case len(args) < len(names) && !strings.HasPrefix(names[len(args)], "["):
+			return fmt.Errorf("%s is missing", names[len(args)])
+		case len(args) > len(names) && (len(names) == 0 || !strings.HasSuffix(names[len(names)-1], "...")):
+			return fmt.Errorf("%q is one argument too many; quote an argument that has spaces", args[len(names)])
+		}
+		return nil
+	}
+}
+
+// completeExperiment offers the experiments in the database as a first argument.
+func (a *app) completeExperiment(_ *cobra.Command, args []string, _ string) (names []string, _ cobra.ShellCompDirective) {
+	if len(args) == 0 {
+		// Without a database there is nothing to offer.
+		_ = a.reading(func(db *results.DB) (err error) {
+			names, err = db.Experiments()
+			return err
+		})
+	}
+	return names, cobra.ShellCompDirectiveNoFileComp
+}
+
+// counted returns "1 run" or "1,200 runs".
+func counted(n int, noun string) string {
+	if n != 1 {
+		noun += "s"
+	}
+	return humanize.Comma(int64(n)) + " " + noun
+}

@@ -1,0 +1,105 @@
+// Package cli is the command line: flags in, calls out.
+package cli
+
+import (
+	"cmp"
+	"context"
+	"errors"
+	"fmt"
+	"io"
+	"os"
+	"os/signal"
+	"syscall"
+
+	"github.com/spf13/cobra"
+
+	"github.com/gradus/gradus/internal/badinput"
+	"github.com/gradus/gradus/internal/build"
+	"github.com/gradus/gradus/internal/kernel"
+	"github.com/gradus/gradus/solvers"
+)
+
+// An app holds what every command shares. Results go to stdout, and progress
+// and warnings to stderr.
+type app struct {
+	stdout, stderr io.Writer
+	dbPath         string
+	// understood tells that the command line was parsed, so that an error is
+	// the command's own.
+	understood bool
+}
+
+func (a *app) commands() []*cobra.Command {
+	return []*cobra.Command{
+		// one a line
+	}
+}
+
+// The exit statuses.
+const (
+	exitFailure     = 1
+	exitBadInput    = 2
+	exitInterrupted = 130
+)
+
+// Run executes a command line, and returns its exit status.
+func Run(args []string, stdout, stderr io.Writer) int {
+	ctx, stop := signal.NotifyContext(context.Background(), os.Interrupt, syscall.SIGTERM, syscall.SIGHUP)
+	defer stop()
+	context.AfterFunc(ctx, stop) // a second Ctrl-C ends the process at once
+
+	a := &app{stdout: stdout, stderr: stderr}
+	root := a.rootCommand()
+	root.SetArgs(args)
+	command, err := root.ExecuteContextC(ctx)
+	switch {
+	case err == nil:
+		return 0
+	case ctx.Err() != nil:
+		if !errors.Is(err, context.Cause(ctx)) && !errors.Is(err, context.Canceled) {
+			a.say("gradus: %v", err)
+		}
+		a.say("gradus: interrupted")
+		return exitInterrupted
+	case !a.understood:
+		a.say("gradus: %v\nSee `%s --help`.", err, command.CommandPath())
+		return exitBadInput
+	}
+	a.say("gradus: %v", err)
+	if badinput.Is(err) {
+		return exitBadInput
+	}
+	return exitFailure
+}
+
+func (a *app) rootCommand() *cobra.Command {
+	version, _ := build.Version()
+	root := &cobra.Command{
+		Use:   "gradus",
+		Short: "Compare the algorithms that train neural networks",
+		Long: `gradus compares the algorithms that train neural networks. A YAML file declares
+the data, the network, the solvers and the tolerances. gradus runs the grid in
+parallel, records every evaluation count in SQLite, and renders tables.`,
+		Example: `  gradus run quickstart
+  gradus init data.csv --output mine.yaml && gradus run mine.yaml
+  gradus table mine --format latex`,
+		Version:       fmt.Sprintf("%s (numerics %d, kernels %s)", version, solvers.NumericsVersion, kernel.Tier()),
+		SilenceErrors: true,
+		SilenceUsage:  true,
+		PersistentPreRunE: func(command *cobra.Command, _ []string) error {
+			if err := errors.Join(command.ValidateRequiredFlags(), command.ValidateFlagGroups()); err != nil {
+				return err
+			}
+			a.understood = true
+			if a.dbPath == "" {
+				return badinput.Errorf("--db needs the name of a file")
+			}
+			return badinput.Mark(kernel.Check())
+		},
+	}
+	root.SetOut(a.stdout)
+	root.SetErr(a.stderr)
+	root.PersistentFlags().StringVar(&a.dbPath, "db", cmp.Or(os.Getenv("GRADUS_DB"), "gradus.db"), "the database `file`; GRADUS_DB sets the default")
+	root.AddCommand(a.commands()...)
+	return root
+}

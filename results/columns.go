@@ -1,0 +1,120 @@
+package results
+
+import (
+	"database/sql/driver"
+	"encoding/binary"
+	"encoding/json"
+	"fmt"
+	"math"
+	"time"
+
+	"github.com/gradus/gradus/solvers"
+)
+
+// This file pairs each table's columns with the fields that hold them. The
+// same list serves to write a record and to read it.
+
+const launchColumns = `experiment, started_at, source, dir, outline, version, git_commit, numerics, cpu, workers,
+	planned, computed, reused`
+
+func (l *Launch) fields() []any {
+	return []any{&l.Experiment, (*instant)(&l.StartedAt), &l.Source, &l.Dir, inJSON[Outline]{&l.Outline}, &l.Version,
+		&l.GitCommit, &l.Numerics, &l.CPU, &l.Workers, &l.Planned, &l.Computed, &l.Reused}
+}
+
+const cellColumns = `position, fold, role, candidate, solver, method, dataset, network,
+	axes, published, overrides, tuned, trials, warning, optimum`
+
+func (c *Cell) fields() []any {
+	type settings = inJSON[[]Setting]
+	return []any{&c.Position, &c.Fold, &c.Role, &c.Candidate, &c.Solver, &c.Method, &c.Dataset, &c.Network,
+		settings{&c.Axes}, settings{&c.Published}, settings{&c.Overrides}, settings{&c.Tuned}, &c.Trials, &c.Warning, &c.Optimum}
+}
+
+const runColumns = `cpu, workers, status, reason, iterations, objective, gradient_norm, row_count, f, j, h, hv, visits,
+	seconds, train_rmse, train_accuracy, validation_rmse, validation_accuracy, test_rmse, test_accuracy, validation_loss, digest`
+
+func (r *Run) fields() []any {
+	c := &r.Counts
+	return []any{&r.CPU, &r.Workers, &r.Status, &r.Reason, &r.Iterations, &r.Objective, (*optional)(&r.GradientNorm),
+		&r.Rows, &c.F, &c.J, &c.H, &c.HV, &c.Passes, &r.Seconds,
+		(*optional)(&r.Train.RMSE), (*optional)(&r.Train.Accuracy),
+		(*optional)(&r.Validation.RMSE), (*optional)(&r.Validation.Accuracy),
+		(*optional)(&r.Test.RMSE), (*optional)(&r.Test.Accuracy), (*optional)(&r.ValidationLoss), &r.Digest}
+}
+
+const pointColumns = `iteration, objective, f, j, h, hv, visits, seconds, validation_loss, test_loss`
+
+func pointFields(p *solvers.Point) []any {
+	c := &p.Counts
+	return []any{&p.Iteration, &p.Objective, &c.F, &c.J, &c.H, &c.HV, &c.Passes, &p.Seconds,
+		(*optional)(&p.Validation), (*optional)(&p.Test)}
+}
+
+// optional is a number that is NULL in the database where it is NaN in Go.
+type optional float64
+
+func (o *optional) Value() (driver.Value, error) {
+	if math.IsNaN(float64(*o)) {
+		return nil, nil
+	}
+	return float64(*o), nil
+}
+
+func (o *optional) Scan(stored any) error {
+	number, ok := stored.(float64)
+	if !ok {
+		number = math.NaN()
+	}
+	*o = optional(number)
+	return nil
+}
+
+// instant is a time, stored as text that sorts and that SQLite's date functions read.
+type instant time.Time
+
+const instantLayout = "2006-01-02T15:04:05.000000Z"
+
+func (t *instant) Value() (driver.Value, error) {
+	return time.Time(*t).UTC().Format(instantLayout), nil
+}
+
+func (t *instant) Scan(stored any) error {
+	parsed, err := time.Parse(instantLayout, fmt.Sprint(stored))
+	*t = instant(parsed)
+	return err
+}
+
+// inJSON stores a value as JSON text, and a nil one as NULL.
+type inJSON[T any] struct{ target *T }
+
+func (j inJSON[T]) Value() (driver.Value, error) {
+	text, err := json.Marshal(j.target)
+	if err != nil || string(text) == "null" {
+		return nil, err
+	}
+	return string(text), nil
+}
+
+func (j inJSON[T]) Scan(stored any) error {
+	if text, ok := stored.(string); ok {
+		return json.Unmarshal([]byte(text), j.target)
+	}
+	return nil
+}
+
+func packWeights(weights []float64) []byte {
+	packed := make([]byte, 0, 8*len(weights))
+	for _, w := range weights {
+		packed = binary.LittleEndian.AppendUint64(packed, math.Float64bits(w))
+	}
+	return packed
+}
+
+func unpackWeights(packed []byte) []float64 {
+	weights := make([]float64, len(packed)/8)
+	for i := range weights {
+		weights[i] = math.Float64frombits(binary.LittleEndian.Uint64(packed[8*i:]))
+	}
+	return weights
+}

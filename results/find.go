@@ -1,0 +1,37 @@
+package results
+
+import "database/sql"
+
+// A Finished run is what a launch needs to know of a stored run to reuse it.
+type Finished struct {
+	ID                        int64
+	Objective, ValidationLoss float64
+}
+
+const findRuns = `SELECT seed, run.id, objective, validation_loss
+	FROM recipe JOIN run ON run.recipe = recipe.id
+	WHERE key = ? AND seed BETWEEN ? AND ? AND status <> 'failed'
+	  AND (? OR EXISTS (SELECT 1 FROM final_weights WHERE final_weights.run = run.id))
+	ORDER BY seed, attempt`
+
+// Find returns the latest stored run of the cell's recipe for each seed from
+// first to last that has one. A failed run never serves, and one without
+// weights serves only as a tuning trial.
+func (db *DB) Find(cell *Cell, first, last uint64) (map[uint64]Finished, error) {
+	finder, err := db.finder()
+	if err != nil {
+		return nil, db.explain(err)
+	}
+	rows, err := finder.Query(cell.Recipe, first, last, cell.Role == Tuning)
+	if err != nil {
+		return nil, db.explain(err)
+	}
+	found := map[uint64]Finished{}
+	return found, db.explain(drain(rows, func(rows *sql.Rows) error {
+		var seed uint64
+		var run Finished
+		err := rows.Scan(&seed, &run.ID, &run.Objective, (*optional)(&run.ValidationLoss))
+		found[seed] = run
+		return err
+	}))
+}

@@ -1,0 +1,219 @@
+package results
+
+import (
+	"database/sql"
+	"errors"
+	"fmt"
+	"slices"
+
+	"github.com/gradus/gradus/internal/badinput"
+	"github.com/gradus/gradus/internal/suggest"
+	"github.com/gradus/gradus/solvers"
+)
+
+func readLaunches(q querier, condition string, args ...any) (launches []Launch, err error) {
+	err = each(q, func(rows *sql.Rows) error {
+		var l Launch
+		err := rows.Scan(append(l.fields(), &l.ID)...)
+		l.Complete = l.Computed+l.Reused == l.Planned
+		launches = append(launches, l)
+		return err
+	}, "SELECT "+launchColumns+", id FROM launch "+condition, args...)
+	return launches, err
+}
+
+// Launches returns the launches of an experiment, or for "" of all, oldest first.
+func (db *DB) Launches(experiment string) ([]Launch, error) {
+	launches, err := readLaunches(db.pool, "WHERE ?1 IN ('', experiment) ORDER BY started_at, id", experiment)
+	if err == nil && len(launches) == 0 && experiment != "" {
+		return nil, db.unknownExperiment(experiment)
+	}
+	return launches, db.explain(err)
+}
+
+// Latest returns the experiment's latest launch.
+func (db *DB) Latest(experiment string) (Launch, error) {
+	launches, err := readLaunches(db.pool, "WHERE experiment = ? ORDER BY started_at DESC, id DESC LIMIT 1", experiment)
+	if err != nil {
+		return Launch{}, db.explain(err)
+	}
+	if len(launches) == 0 {
+		return Launch{}, db.unknownExperiment(experiment)
+	}
+	return launches[0], nil
+}
+
+// Launch returns the launch with that id.
+func (db *DB) Launch(id int64) (Launch, error) {
+	launch, err := readLaunch(db.pool, id)
+	return launch, db.explain(err)
+}
+
+func readLaunch(q querier, id int64) (Launch, error) {
+	launches, err := readLaunches(q, "WHERE id = ?", id)
+	if err != nil {
+		return Launch{}, err
+	}
+	if len(launches) == 0 {
+		return Launch{}, badinput.Errorf("there is no launch %d; `gradus history` lists them", id)
+	}
+	return launches[0], nil
+}
+
+// Experiments returns the names of the experiments that have a launch, in order.
+func (db *DB) Experiments() (names []string, err error) {
+	err = each(db.pool, func(rows *sql.Rows) error {
+		names = append(names, "")
+		return rows.Scan(&names[len(names)-1])
+	}, "SELECT DISTINCT experiment FROM launch ORDER BY experiment")
+	return names, db.explain(err)
+}
+
+func (db *DB) unknownExperiment(name string) error {
+	names, err := db.Experiments()
+	if err != nil {
+		return err
+	}
+	return badinput.Errorf("the database %s has no experiment %q%s", db.path, name, suggest.Hint(name, names))
+}
+
+// Contents returns a launch with its cells and runs, as they are now.
+func (db *DB) Contents(launch Launch) (*Contents, error) {
+	contents := new(Contents)
+	err := db.snapshot(func(tx *sql.Tx) (err error) {
+		if contents.Launch, err = readLaunch(tx, launch.ID); err != nil {
+			return err
+		}
+		if contents.Cells, err = readCells(tx, "WHERE launch = ? ORDER BY position, fold, role, candidate", launch.ID); err != nil {
+			return err
+		}
+		return contents.readRuns(tx)
+	})
+	return contents, err
+}
+
+func readCells(q querier, condition string, args ...any) (cells []*Cell, err error) {
+	shared := map[Data]*Data{}
+	err = each(q, func(rows *sql.Rows) error {
+		c, data := new(Cell), Data{}
+		err := rows.Scan(append(c.fields(), &c.id, &c.recipe, &c.Config, &c.Recipe, &c.Problem, &c.Criterion, &data.Hash, &data.Path)...)
+		if shared[data] == nil {
+			shared[data] = &data
+		}
+		c.Data = shared[data]
+		cells = append(cells, c)
+		return err
+	}, `SELECT `+cellColumns+`, cell.id, cell.recipe, coalesce(cell.config, recipe.config), recipe.key, problem, criterion, hash, path
+		FROM cell JOIN recipe ON recipe.id = cell.recipe JOIN data ON data.id = cell.data `+condition, args...)
+	return cells, err
+}
+
+// launchRuns joins a launch's cells to their runs.
+const launchRuns = ` FROM cell JOIN member ON member.cell = cell.id JOIN run ON run.id = member.run `
+
+func (c *Contents) readRuns(q querier) error {
+	layers, err := readLayers(q, c.ID)
+	if err != nil {
+		return err
+	}
+	c.Runs = make([]Run, 0, c.Computed+c.Reused)
+	var run Run
+	var cell int64
+	fields, cells := append(run.fields(), &run.ID, &run.Seed, &cell), c.Cells
+	return each(q, func(rows *sql.Rows) error {
+		if err := rows.Scan(fields...); err != nil {
+			return err
+		}
+		for cells[0].id != cell { // both come in one order
+			cells = cells[1:]
+		}
+		run.Cell, run.Layers = cells[0], layers[run.ID]
+		c.Runs = append(c.Runs, run)
+		return nil
+	}, "SELECT "+runColumns+", run.id, run.seed, cell.id"+launchRuns+
+		"WHERE launch = ? ORDER BY position, fold, role, candidate, member.seed", c.ID)
+}
+
+// ofLaunch is a condition on a column named run.
+const ofLaunch = ` WHERE run IN (SELECT run FROM cell JOIN member ON member.cell = cell.id WHERE launch = ?) `
+
+func readLayers(q querier, launch int64) (map[int64][]solvers.Counts, error) {
+	layers := map[int64][]solvers.Counts{}
+	return layers, each(q, func(rows *sql.Rows) error {
+		var run int64
+		var layer int
+		var c solvers.Counts
+		err := rows.Scan(&run, &layer, &c.F, &c.J, &c.H, &c.HV, &c.Passes)
+		for len(layers[run]) < layer {
+			layers[run] = append(layers[run], solvers.Counts{})
+		}
+		layers[run] = append(layers[run], c)
+		return err
+	}, "SELECT run, layer, f, j, h, hv, visits FROM layer_count"+ofLaunch+"ORDER BY run, layer", launch)
+}
+
+// Traces calls visit once for each distinct run of a launch, in the order of
+// their ids. The trace serves only during the call.
+func (db *DB) Traces(launch int64, visit func(run int64, trace []solvers.Point) error) error {
+	return db.explain(readTraces(db.pool, visit, ofLaunch, launch))
+}
+
+// Trace returns the trace of one run.
+func (db *DB) Trace(run int64) (trace []solvers.Point, err error) {
+	err = readTraces(db.pool, func(_ int64, points []solvers.Point) error {
+		trace = slices.Clone(points)
+		return nil
+	}, " WHERE run = ? ", run)
+	return trace, db.explain(err)
+}
+
+func readTraces(q querier, visit func(int64, []solvers.Point) error, condition string, args ...any) error {
+	var trace []solvers.Point
+	var point solvers.Point
+	var run, previous int64
+	fields := append(pointFields(&point), &run)
+	err := each(q, func(rows *sql.Rows) (err error) {
+		if err = rows.Scan(fields...); err == nil && run != previous && len(trace) > 0 {
+			err, trace = visit(previous, trace), trace[:0]
+		}
+		trace, previous = append(trace, point), run
+		return err
+	}, "SELECT "+pointColumns+", run FROM point"+condition+"ORDER BY run, iteration", args...)
+	if err != nil || len(trace) == 0 {
+		return err
+	}
+	return visit(previous, trace)
+}
+
+// Model returns a run with its final weights in X, and with the cell of the
+// latest launch that holds it, the data's encoding included. X is nil for a run
+// that failed, and for a tuning trial.
+func (db *DB) Model(id int64) (*Run, error) {
+	run := &Run{ID: id}
+	err := db.snapshot(func(tx *sql.Tx) error {
+		var cell int64
+		var packed []byte
+		var encoding string
+		err := tx.QueryRow("SELECT "+runColumns+`, run.seed, cell.id, bytes, (SELECT encoding FROM data WHERE id = cell.data)
+			FROM run JOIN cell ON cell.recipe = run.recipe
+			JOIN member ON member.cell = cell.id AND member.seed = run.seed AND member.run = run.id
+			LEFT JOIN final_weights ON final_weights.run = run.id
+			WHERE run.id = ? ORDER BY launch DESC, role LIMIT 1`, id).Scan(append(run.fields(), &run.Seed, &cell, &packed, &encoding)...)
+		if errors.Is(err, sql.ErrNoRows) {
+			return badinput.Errorf("there is no run %d; `gradus sql 'SELECT id, solver, seed FROM runs'` lists them", id)
+		} else if err != nil {
+			return err
+		}
+		cells, err := readCells(tx, "WHERE cell.id = ?", cell)
+		if err != nil || len(cells) == 0 {
+			return errors.Join(err, fmt.Errorf("the cell of run %d cannot be read", id))
+		}
+		run.Cell = cells[0]
+		run.Cell.Data.Encoding = encoding
+		if packed != nil {
+			run.X = unpackWeights(packed)
+		}
+		return nil
+	})
+	return run, err
+}
