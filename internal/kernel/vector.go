@@ -22,6 +22,9 @@ func Norm(x []float64) float64 {
 	return scaledNorm(len(x), func(i int) float64 { return x[i] })
 }
 
+// SquaredDistance returns Σ (xᵢ − yᵢ)².
+func SquaredDistance(x, y []float64) float64 { return squaredDistance(x, y[:len(x):len(y)]) }
+
 // Distance returns ‖x − y‖₂, without overflow or underflow on the way.
 func Distance(x, y []float64) float64 {
 	if squares := squaredDistance(x, y[:len(x):len(y)]); wellScaled(squares) {

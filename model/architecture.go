@@ -1,0 +1,106 @@
+package model
+
+import (
+	"errors"
+
+	"github.com/gradus/gradus/internal/badinput"
+	"github.com/gradus/gradus/internal/machine"
+	"github.com/gradus/gradus/internal/settings"
+	"github.com/gradus/gradus/model/dataset"
+	"github.com/gradus/gradus/solvers"
+)
+
+// An architecture is a network and its loss, sized for its data.
+type architecture struct {
+	// layers are those with weights. Under cross-entropy the last is linear, and
+	// the loss applies the logistic function or softmax itself.
+	layers []layer
+	dim    int
+	radial *radial // a layer of Gaussian units below the first, or nil
+
+	crossEntropy bool
+	loss         solvers.Loss // of one residual, unless crossEntropy
+}
+
+// newArchitecture takes canonical settings.
+func newArchitecture(n Network, o Objective, inputs, outputs int) (architecture, error) {
+	a := architecture{crossEntropy: o.Loss == CrossEntropy, layers: make([]layer, 0, len(n.Hidden)+1)}
+	switch o.Loss {
+	case SoftL1:
+		a.loss = solvers.SoftL1()
+	case Huber:
+		a.loss = solvers.Huber(o.Delta)
+	}
+	if inputs < 1 || outputs < 1 {
+		return a, badinput.Errorf("a network needs an input and an output, and the data give %d and %d", inputs, outputs)
+	}
+	weights := 0.0 // unlike dim, it cannot overflow
+	for l := range len(n.Hidden) + 1 {
+		next := layer{inputs: inputs, units: outputs, bias: *n.Bias, offset: a.dim, Activation: n.Output}
+		if l < len(n.Hidden) {
+			next.units, next.Activation = n.Hidden[l], n.activation(l)
+		}
+		if next.Function == RBF {
+			a.radial = &radial{inputs: inputs, units: next.units, width: next.Width}
+		} else {
+			a.layers, a.dim = append(a.layers, next), a.dim+next.size()
+		}
+		weights += float64(float64(next.fan()) * float64(next.units))
+		inputs = next.units
+	}
+	if 8*weights > machine.Memory() {
+		return a, badinput.Errorf("the network's %.3g weights alone need %s, and there are %s of memory", weights, machine.Size(8*weights), machine.Size(machine.Memory()))
+	}
+	return a, nil
+}
+
+// resolve checks the settings and returns them in canonical form.
+func resolve(n Network, o Objective) (Network, Objective, error) {
+	clash := Check(n, o)
+	n, o = Canonical(n, o)
+	if err := errors.Join(clash, settings.Check(&n), settings.Check(&o)); err != nil {
+		return n, o, badinput.Errorf("%w", err)
+	}
+	return n, o, nil
+}
+
+func (a *architecture) top() *layer { return &a.layers[len(a.layers)-1] }
+
+// level returns how many values a row has at level l. Level l is what layer l
+// reads, with a constant 1 for its biases, and the last level is the outputs.
+func (a *architecture) level(l int) int {
+	if l == len(a.layers) {
+		return a.top().units
+	}
+	return a.layers[l].fan()
+}
+
+// signed tells whether the codes 0 and 1 of the classes in rows become −1 and 1,
+// to suit the range of the output.
+func (a *architecture) signed(rows *dataset.Rows) bool {
+	f := a.top().Function
+	return rows.Coded && (f == Sign || f == Tanh)
+}
+
+// width returns how many values a row has at all levels but the first.
+func (a *architecture) width() int {
+	width := 0
+	for l := range a.layers {
+		width += a.level(l + 1)
+	}
+	return width
+}
+
+// blockRows returns how many rows go through the network together: fewer as it
+// gets wider, to stay in cache. Each choice is a whole number of the kernels'
+// tiles and an odd number of cache lines, so that a matrix's rows spread over
+// the sets of the cache.
+func (a *architecture) blockRows() int {
+	switch width := a.width(); {
+	case width <= 32:
+		return 216
+	case width <= 4096:
+		return 120
+	}
+	return 24
+}

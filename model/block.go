@@ -1,0 +1,177 @@
+package model
+
+import (
+	"gonum.org/v1/gonum/mat"
+
+	"github.com/gradus/gradus/internal/kernel"
+	"github.com/gradus/gradus/model/dataset"
+)
+
+// A block carries some rows through the network. Each thread has one. Its
+// matrices have a column for each row and no gaps, so that Data is the whole.
+type block struct {
+	*architecture
+	*job
+	arena
+
+	first, n int           // the rows are first, …, first+n−1 of the job's
+	x        kernel.Matrix // their dense inputs, n × inputs
+	// a[l] holds level l. a[0] has no Data until the inputs are transposed into it.
+	a     []kernel.Matrix
+	delta []kernel.Matrix // delta[l] is ∂ℓ/∂z for the sums z of layer l
+	// lossCurvature is the diagonal of ∂²ℓ/∂z² at the outputs, or for softmax the
+	// probabilities, which determine the whole matrix.
+	lossCurvature kernel.Matrix
+	tangent       []kernel.Matrix // tangent[l] is the derivative of layer l's sums along the job's v
+
+	sum []float64 // where the block adds its share of the job's total
+	jt  mat.Dense // a block of the Jacobian, as it is handed out
+
+	buffers struct {
+		levels                          []levelBuffers
+		x, y, gathered, turned          []float64
+		curvature, spare, line          []float64
+		partial, pairs, patch, jacobian []float64
+	}
+}
+
+type levelBuffers struct{ a, delta, tangent, moved, columns, coupling []float64 }
+
+func newBlock(a *architecture, j *job) *block {
+	levels := len(a.layers) + 1
+	matrices := make([]kernel.Matrix, 3*levels)
+	b := &block{architecture: a, job: j, a: matrices[:levels], delta: matrices[levels : 2*levels], tangent: matrices[2*levels:]}
+	b.buffers.levels = make([]levelBuffers, levels)
+	return b
+}
+
+// A job is one sweep over some rows.
+type job struct {
+	visit func(*block) float64 // is given each block after the forward pass, and returns its loss
+	rows  *dataset.Rows
+	list  []int32   // the rows to visit; nil for all
+	w     []float64 // the weights of every layer
+	span            // the layers that derivatives are taken for
+	scale float64   // multiplies every derivative
+	total []float64 // receives the sum of the blocks' shares
+
+	out     []float64                        // receives results that belong to single rows
+	receive func(jt *mat.Dense, r []float64) // is given the Jacobian
+	v       []float64                        // the direction of a curvature product
+	exact   bool                             // the Hessian rather than the Gauss-Newton matrix
+	terms   []term                           // the layout of the curvature matrix within total
+}
+
+// A span is the layers from, …, to−1, whose weights are those from low to high−1.
+type span struct{ from, to, low, high int }
+
+// part views layer l's share of v, which has an entry for each weight of the span.
+func (b *block) part(v []float64, l int) kernel.Matrix {
+	layer := &b.layers[l]
+	return kernel.Shape(v[layer.offset-b.low:], layer.fan(), layer.units)
+}
+
+// units returns a matrix with a row for each unit of layer l.
+func (b *block) units(buffer *[]float64, l int) kernel.Matrix {
+	return b.matrix(buffer, b.layers[l].units, b.n)
+}
+
+// outputs returns the outputs of layer l: level l+1 without its row of ones.
+func (b *block) outputs(l int) kernel.Matrix {
+	return kernel.Shape(b.a[l+1].Data, b.layers[l].units, b.n)
+}
+
+// fillLevel computes a[l], which has its memory, from the level below.
+func (b *block) fillLevel(l int) {
+	if l == 0 {
+		b.transposeInputs()
+	} else {
+		below, z := &b.layers[l-1], b.outputs(l-1)
+		b.weigh(z, l-1, below.matrix(b.w))
+		below.apply(z.Data)
+	}
+	if l < len(b.layers) && b.layers[l].bias {
+		kernel.Fill(b.a[l].Row(b.layers[l].inputs), 1)
+	}
+}
+
+// weigh sets z = wᵀ·a[l].
+func (b *block) weigh(z kernel.Matrix, l int, w kernel.Matrix) {
+	if l == 0 && b.byRows() {
+		b.weighRows(z, w)
+		return
+	}
+	kernel.MulAtB(z, kernel.Assign, w, b.a[l])
+}
+
+// pullBack turns derivatives by the sums of layer l into those by the sums of
+// the first dst.Rows units of the layer below.
+func (b *block) pullBack(dst kernel.Matrix, l int, d kernel.Matrix) {
+	links := kernel.Shape(b.w[b.layers[l].offset:], dst.Rows, d.Rows)
+	kernel.MulAB(dst, kernel.Assign, links, d)
+	b.layers[l-1].chain(dst.Data, b.a[l].Data)
+}
+
+// backward fills delta from the top layer's down to that of the span's first.
+func (b *block) backward() {
+	for l := len(b.layers) - 1; l > b.from; l-- {
+		b.delta[l-1] = b.units(&b.buffers.levels[l-1].delta, l-1)
+		b.pullBack(b.delta[l-1], l, b.delta[l])
+	}
+}
+
+// addGradient adds the block's gradient to its sum, and returns its loss.
+func (b *block) addGradient() float64 {
+	loss := b.price(slopes)
+	b.spreadGradient()
+	return loss
+}
+
+// spreadGradient is back-propagation, from the top layer's delta.
+func (b *block) spreadGradient() {
+	b.backward()
+	for l := b.from; l < b.to; l++ {
+		b.accumulate(b.part(b.sum, l), l, b.delta[l])
+	}
+}
+
+// accumulate adds a[l]·dᵀ to g.
+func (b *block) accumulate(g kernel.Matrix, l int, d kernel.Matrix) {
+	if l == 0 && (b.rows.Sparse != nil || b.a[0].Data == nil) {
+		b.accumulateRows(g, d)
+		return
+	}
+	b.addProduct(g, b.a[l], d)
+}
+
+// addProduct adds a·dᵀ to g. Unless g is narrow, it pays to transpose d for the
+// faster kernel.
+func (b *block) addProduct(g, a, d kernel.Matrix) {
+	if min(g.Rows, g.Cols) < 8 && b.n >= 16 {
+		kernel.MulABt(g, kernel.Plus, a, d)
+		return
+	}
+	kernel.MulAB(g, kernel.Plus, a, b.turn(d))
+}
+
+// turn returns dᵀ, valid until the next call.
+func (b *block) turn(d kernel.Matrix) kernel.Matrix {
+	t := b.turned(d.Rows)
+	kernel.Transpose(t, d)
+	return t
+}
+
+// turned returns an n × cols matrix whose rows are an odd number of cache lines
+// apart.
+func (b *block) turned(cols int) kernel.Matrix {
+	t := b.matrix(&b.buffers.turned, b.n, ((cols+7)/8|1)*8)
+	t.Cols = cols
+	return t
+}
+
+// mulRows multiplies each row of a by x, entry by entry, into dst.
+func mulRows(dst, a kernel.Matrix, x []float64) {
+	for i := range a.Rows {
+		kernel.Mul(dst.Row(i), a.Row(i), x)
+	}
+}

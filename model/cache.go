@@ -1,0 +1,118 @@
+package model
+
+import (
+	"slices"
+
+	"github.com/gradus/gradus/internal/kernel"
+)
+
+// Sizes of what the cache keeps, in numbers.
+const (
+	// cacheLimit bounds the transposed inputs, and all the other levels together.
+	cacheLimit = 4 << 20
+	// cacheFree is so little that keeping it costs no time.
+	cacheFree = 32 << 10
+)
+
+// A cache keeps levels of the forward pass over the training rows, so that a
+// derivative after a value, or a change to an upper layer alone, does not
+// compute them again.
+type cache struct {
+	arena
+	w      []float64 // the weights that the fresh levels come from
+	levels []keptLevel
+	start  int // the lowest level that the current sweep needs
+}
+
+type keptLevel struct {
+	values []float64 // block after block
+	fresh  bool      // they are up to date
+	used   bool      // the current sweep reads or fills them
+}
+
+// plan settles what a sweep over all the rows reads from the cache and writes to
+// it. A final job is one that is seldom followed by another at the same point.
+func (c *cache) plan(b *block, final bool) {
+	c.expire(b.architecture, b.w)
+	for c.start = b.from; c.start > 0 && !c.levels[c.start].fresh; {
+		c.start--
+	}
+	upper := b.rows.N * b.width()
+	for l := range c.levels {
+		level, size := &c.levels[l], b.rows.N*b.level(l)
+		switch {
+		case l < c.start:
+			level.used = false
+		case level.fresh || l > 0 && l == b.from:
+			level.used = true
+		case l == 0:
+			level.used = !b.byRows() && size <= cacheLimit
+		default:
+			level.used = upper <= cacheFree || upper <= cacheLimit && !final
+		}
+		if level.used {
+			c.grow(&level.values, size)
+		}
+	}
+}
+
+// expire forgets the levels above the first layer whose weights are not w's.
+func (c *cache) expire(a *architecture, w []float64) {
+	if c.levels == nil {
+		c.levels = make([]keptLevel, len(a.layers)+1)
+		c.w = c.borrow(len(w))[:len(w)]
+	}
+	for l := range a.layers {
+		if layer := &a.layers[l]; !slices.Equal(layer.matrix(c.w).Data, layer.matrix(w).Data) {
+			copy(c.w[layer.offset:], w[layer.offset:])
+			for above := l + 1; above < len(c.levels); above++ {
+				c.levels[above].fresh = false
+			}
+			return
+		}
+	}
+}
+
+// settle records that the planned sweep has reached its end.
+func (c *cache) settle() {
+	for l := range c.levels {
+		c.levels[l].fresh = c.levels[l].fresh || c.levels[l].used
+	}
+}
+
+// forward is the forward pass of a planned sweep.
+func (c *cache) forward(b *block) {
+	for l := c.start; l < len(c.levels); l++ {
+		level := &c.levels[l]
+		if !level.used {
+			b.forwardTo(l)
+			continue
+		}
+		b.a[l] = kernel.Shape(level.values[b.first*b.level(l):], b.level(l), b.n)
+		if !level.fresh {
+			b.fillLevel(l)
+		}
+	}
+}
+
+// pick copies the listed rows' share of a fresh level into the block.
+func (c *cache) pick(b *block, l int) {
+	size, blockRows := b.level(l), b.blockRows()
+	b.a[l] = b.matrix(&b.buffers.levels[l].a, size, b.n)
+	for r := range b.n {
+		row := b.row(r)
+		first := row - row%blockRows
+		kept := kernel.Shape(c.levels[l].values[first*size:], size, min(blockRows, b.rows.N-first))
+		for i := range size {
+			b.a[l].Set(i, r, kept.At(i, row-first))
+		}
+	}
+}
+
+// forwardTo computes level l in the block's own memory.
+func (b *block) forwardTo(l int) {
+	if l > 0 || !b.byRows() {
+		b.a[l] = b.matrix(&b.buffers.levels[l].a, b.level(l), b.n)
+		b.fillLevel(l)
+	}
+}

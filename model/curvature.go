@@ -1,0 +1,162 @@
+package model
+
+import (
+	"gonum.org/v1/gonum/mat"
+
+	"github.com/gradus/gradus/internal/kernel"
+	"github.com/gradus/gradus/solvers"
+)
+
+// Curvature stores the Hessian or the Gauss-Newton matrix at x in h, and the
+// gradient in g.
+//
+// For the weight from input i to unit j of layer l, and that from input p to
+// unit k of layer m ≥ l, the entry is the sum over the rows of aᵢ·aₚ·Sⱼₖ, where
+// S = ∂²ℓ/∂zⱼ∂zₖ comes from back-propagating the curvature of the loss (Bishop
+// 1992). So no Jacobian is formed, and the outputs are summed over before the
+// large product, whose cost does not grow with their number.
+func (p *Problem) Curvature(kind solvers.Curvature, h *mat.Dense, g, x []float64) {
+	if p.terms == nil {
+		p.terms = p.layOutTerms()
+	}
+	packed := p.cache.grow(&p.packed, p.terms[len(p.terms)-1].end())
+	j := p.begin((*block).addCurvature, x, packed)
+	j.terms, j.exact = p.terms, kind == solvers.Exact
+	p.evaluate(len(packed)+p.rowWork(), true)
+	copy(g, packed[:p.Dim()])
+	p.addPenalty(g, x)
+
+	raw := h.RawMatrix()
+	matrix := kernel.Matrix{Rows: raw.Rows, Cols: raw.Cols, Stride: raw.Stride, Data: raw.Data}
+	for t := range p.terms {
+		p.terms[t].unpack(matrix, packed, p.low)
+	}
+	kernel.Mirror(matrix)
+	for i, penalty := range p.penalties() {
+		matrix.Row(i)[i] += penalty
+	}
+}
+
+func (b *block) addCurvature() float64 {
+	loss := b.price(curves)
+	b.spreadGradient()
+	if b.rows.Sparse == nil {
+		b.needInputs()
+	}
+	for m := len(b.layers) - 1; m >= b.from; m-- {
+		b.addLayerCurvature(m)
+		if b.exact && m < b.to {
+			b.addCrossTerms(m)
+		}
+	}
+	return loss
+}
+
+// pendingRows is about how many rows of S are gathered for one product.
+const pendingRows = 512
+
+// addLayerCurvature adds the terms that pair layer m with itself and with those
+// below. It works through the columns of S, some units k of layer m at a time.
+func (b *block) addLayerCurvature(m int) {
+	units, widest := b.layers[m].units, 0
+	for l := b.from; l <= m; l++ {
+		widest = max(widest, b.layers[l].units)
+	}
+	group := min(max(pendingRows/widest, 1), units)
+	for first := 0; first < units; first += group {
+		end := min(first+group, units)
+		for l := b.from; l <= m; l++ {
+			b.grow(&b.buffers.levels[l].columns, group*b.layers[l].units*b.n)
+		}
+		for k := first; k < end; k++ {
+			b.spreadColumn(m, k, first)
+		}
+		for l := b.from; l <= m && m < b.to; l++ {
+			t := b.term(l, m)
+			top := t.row(0, first)
+			b.addTerm(t, top, kernel.Shape(b.buffers.levels[l].columns, t.row(0, end)-top, b.n))
+		}
+	}
+}
+
+// spreadColumn computes column k of S for layer m against itself and the layers
+// below, behind those of the units from first on.
+func (b *block) spreadColumn(m, k, first int) {
+	// Against itself S is symmetric, and the next column overwrites the rows past k.
+	rows := b.layers[m].units
+	if m == b.from && m < len(b.layers)-1 {
+		rows = k + 1
+	}
+	column := kernel.Shape(b.buffers.levels[m].columns[(triangle(k)-triangle(first))*b.n:], rows, b.n)
+	b.ownColumn(column, m, k)
+	for l := m - 1; l >= b.from && (l == m-1 || m < b.to); l-- {
+		units := b.layers[l].units
+		below := kernel.Shape(b.buffers.levels[l].columns[(k-first)*units*b.n:], units, b.n)
+		b.pullBack(below, l+1, column)
+		if l == m-1 {
+			kernel.Copy(b.coupling(l).View(0, k*b.n, units, b.n), below)
+		}
+		column = below
+	}
+}
+
+// coupling holds S for layer l against the next: row j is a units × n matrix.
+func (b *block) coupling(l int) kernel.Matrix {
+	return b.matrix(&b.buffers.levels[l].coupling, b.layers[l].units, b.layers[l+1].units*b.n)
+}
+
+// ownColumn computes column k of S for layer m against itself: f′·W·(row k of the
+// coupling with the next layer), and for the Hessian (f″/f′)·δ on the diagonal.
+func (b *block) ownColumn(column kernel.Matrix, m, k int) {
+	if m == len(b.layers)-1 {
+		clear(column.Data)
+		kernel.Fill(column.Row(k), 1)
+		b.curveLoss(column)
+		return
+	}
+	b.pullBack(column, m+1, kernel.Shape(b.coupling(m).Row(k), b.layers[m+1].units, b.n))
+	if b.exact {
+		bent := b.grow(&b.buffers.line, b.n)
+		b.layers[m].bend(bent, b.delta[m].Row(k), b.a[m+1].Row(k))
+		kernel.Add(column.Row(k), column.Row(k), bent)
+	}
+}
+
+// addCrossTerms adds what the Hessian has beyond aᵢ·aₚ·Sⱼₖ: the input aₚ of layer m
+// itself moves with the weights below, which gives aᵢ·(∂aₚ/∂zⱼ)·δₖ.
+func (b *block) addCrossTerms(m int) {
+	for p := 0; m > b.from && p < b.layers[m].inputs; p++ {
+		slope := b.matrix(&b.buffers.levels[m-1].tangent, 1, b.n)
+		kernel.Fill(slope.Data, 1)
+		b.layers[m-1].chain(slope.Data, b.a[m].Row(p))
+		b.addCrossTerm(m-1, m, p, p, slope.Data)
+		for l := m - 2; l >= b.from; l-- {
+			below := b.units(&b.buffers.levels[l].tangent, l)
+			links := b.layers[l+1].links(b.w)
+			if l == m-2 {
+				links = links.View(0, p, links.Rows, 1)
+			}
+			kernel.MulAB(below, kernel.Assign, links, slope)
+			b.layers[l].chain(below.Data, b.a[l+1].Data)
+			for j := range below.Rows {
+				b.addCrossTerm(l, m, j, p, below.Row(j))
+			}
+			slope = below
+		}
+	}
+}
+
+// addCrossTerm adds aᵢ·slope·δₖ for every input i of layer l and unit k of layer m.
+func (b *block) addCrossTerm(l, m, j, p int, slope []float64) {
+	t, scaled := b.term(l, m), b.units(&b.buffers.pairs, m)
+	mulRows(scaled, b.delta[m], slope)
+	patch := b.matrix(&b.buffers.patch, b.layers[l].fan(), scaled.Rows)
+	clear(patch.Data)
+	b.accumulate(patch, l, scaled)
+	sums := t.matrix(b.sum)
+	for i := range patch.Rows {
+		for k, v := range patch.Row(i) {
+			sums.Row(t.row(j, k))[t.column(i, p)] += v
+		}
+	}
+}

@@ -1,0 +1,266 @@
+package model
+
+import (
+	"errors"
+	"fmt"
+
+	"github.com/gradus/gradus/internal/badinput"
+	"github.com/gradus/gradus/internal/kernel"
+	"github.com/gradus/gradus/model/dataset"
+	"github.com/gradus/gradus/solvers"
+)
+
+// Problem is the training objective of a network as a function of its weights,
+// or of one layer's. It implements every problem interface of package solvers.
+// On one thread, only the first evaluation of each kind allocates.
+type Problem struct {
+	*training
+	span
+	terms []term // see Curvature
+}
+
+// training is what a problem shares with those of its layers.
+type training struct {
+	sweeper
+	init Init
+	data *dataset.Rows // as given; see trainingRows
+
+	weight  float64   // of each row's loss: 1, or 1/n for a mean
+	l2      float64   // weight of the penalty
+	penalty []float64 // l2 for each weight, and 0 for each bias
+
+	held    []float64 // the weights of all layers, while one of them is trained
+	byLayer []Problem
+	packed  []float64 // the terms of a curvature matrix
+}
+
+// New returns the problem of fitting a network to rows. It is cheap: working
+// memory is taken when it is first needed.
+func New(n Network, o Objective, train *dataset.Rows) (*Problem, error) {
+	n, o, err := resolve(n, o)
+	if err != nil {
+		return nil, err
+	}
+	a, err := newArchitecture(n, o, train.Inputs, train.Outputs)
+	switch {
+	case err != nil:
+		return nil, err
+	case train.N == 0:
+		return nil, badinput.Errorf("there are no training rows")
+	case Classifies(n, o) && train.Class == nil:
+		return nil, badinput.Errorf("cross_entropy and the step and sign outputs need a target with classes")
+	case a.radial != nil && a.radial.units > train.N:
+		return nil, badinput.Errorf("%d rbf units need as many training rows for their centres, and there are %d", a.radial.units, train.N)
+	}
+	t := &training{init: n.Init, data: train, weight: 1, l2: o.L2.Weight}
+	t.architecture = a
+	if o.Reduce == "mean" {
+		t.weight /= float64(train.N)
+	}
+	if o.L2.PerRow {
+		t.l2 /= float64(train.N)
+	}
+	return &Problem{training: t, span: span{to: len(a.layers), high: a.dim}}, nil
+}
+
+// Twin returns the same problem with working memory of its own, so that
+// evaluating one saves the other no time. They share the centres that Start
+// places, and must be used by the same goroutine.
+func (p *Problem) Twin() *Problem {
+	t := &training{init: p.init, data: p.data, weight: p.weight, l2: p.l2}
+	t.architecture, t.threads = p.architecture, p.threads
+	return &Problem{training: t, span: span{to: len(p.layers), high: p.dim}}
+}
+
+// SetThreads lets large evaluations use as many threads as available returns at
+// their start. The results are the same for any number.
+func (p *Problem) SetThreads(available func() int) { p.threads = available }
+
+// Release gives the working memory back for other problems to use. The problem
+// stays usable, but not the layers that it has handed out.
+func (p *Problem) Release() {
+	p.release()
+	p.held, p.packed = nil, nil
+}
+
+// Bytes estimates the working memory of values, gradients and curvature
+// products on one thread.
+func (p *Problem) Bytes() float64 {
+	rows, width, inputs := p.data.N, p.width(), p.level(0)
+	numbers := 4*p.dim + 6*p.blockRows()*width + min(rows*width, cacheLimit)
+	if p.radial != nil {
+		numbers += p.radial.size() + rows*inputs
+	}
+	if p.radial != nil || p.data.Sparse == nil {
+		numbers += 2*p.blockRows()*inputs + min(rows*inputs, cacheLimit)
+	}
+	return 8 * float64(numbers)
+}
+
+// ExtraBytes estimates what a method's needs add to Bytes: the outputs of
+// frozen layers, a block of the Jacobian and, if the method asks for whole
+// curvature matrices, their terms.
+func (p *Problem) ExtraBytes(needs solvers.Need, matrices bool) float64 {
+	numbers, largest := 0, p.dim
+	if needs&solvers.NeedLayers != 0 {
+		numbers, largest = p.data.N*(p.width()-p.top().units), 0
+		for l := range p.layers {
+			largest = max(largest, p.layers[l].size())
+		}
+	}
+	if needs&solvers.NeedResiduals != 0 || matrices {
+		numbers += 2 * p.blockRows() * largest
+	}
+	bytes := float64(8 * float64(numbers))
+	if matrices {
+		bytes += float64(16 * float64(largest) * float64(largest))
+	}
+	return bytes
+}
+
+// Lacks returns the reason why one of the needs cannot be met, or nil.
+func (p *Problem) Lacks(needs solvers.Need) error {
+	const derivatives = solvers.NeedGradient | solvers.NeedResiduals | solvers.NeedGaussNewton | solvers.NeedHessian
+	for l := p.from; l < len(p.layers) && needs&derivatives != 0; l++ {
+		if layer := &p.layers[l]; !layer.differentiable() {
+			return fmt.Errorf("it needs derivatives, and those of the %s activation are zero wherever they exist: use logistic or tanh, or train a single layer with perceptron or adaline", layer.Function)
+		}
+	}
+	if p.crossEntropy && needs&solvers.NeedResiduals != 0 {
+		return errors.New("it needs residuals, and cross_entropy is no sum of squares")
+	}
+	return nil
+}
+
+// Dim returns the number of weights.
+func (p *Problem) Dim() int { return p.high - p.low }
+
+// Layers returns the number of weights in each layer. A radial-basis layer has
+// none, and is not counted.
+func (p *Problem) Layers() []int {
+	sizes := make([]int, p.to-p.from)
+	for k := range sizes {
+		sizes[k] = p.layers[p.from+k].size()
+	}
+	return sizes
+}
+
+// Layer returns the objective as a function of layer k alone, counted from 1,
+// with the others held at their values in x.
+func (p *Problem) Layer(k int, x []float64) solvers.Problem {
+	copy(p.cache.grow(&p.held, p.dim)[p.low:], x)
+	if p.byLayer == nil {
+		p.byLayer = make([]Problem, len(p.layers))
+		for l, layer := range p.layers {
+			p.byLayer[l] = Problem{training: p.training, span: span{l, l + 1, layer.offset, layer.offset + layer.size()}}
+		}
+	}
+	return &p.byLayer[p.from+k-1]
+}
+
+// weights returns those of all layers, given the problem's own.
+func (p *Problem) weights(x []float64) []float64 {
+	if len(x) != p.Dim() {
+		panic(fmt.Sprintf("model: %d weights given for %d", len(x), p.Dim()))
+	}
+	if len(x) == p.dim {
+		return x
+	}
+	copy(p.held[p.low:], x)
+	return p.held[:p.dim]
+}
+
+// trainingRows returns the data as the first layer with weights reads them.
+func (p *Problem) trainingRows() *dataset.Rows { return p.radial.features(p.data) }
+
+// begin sets up a job on all the training rows, for the caller to complete.
+func (p *Problem) begin(visit func(*block) float64, x, total []float64) *job {
+	p.job = job{visit: visit, rows: p.trainingRows(), w: p.weights(x), span: p.span, scale: p.weight, total: total}
+	return &p.job
+}
+
+// evaluate runs the job that begin set up, and returns the objective. See
+// sweeper.sweep for work, and cache.plan for final.
+func (p *Problem) evaluate(work int, final bool) float64 {
+	p.cached = true
+	p.cache.plan(p.block(0), final)
+	f := float64(p.weight * p.sweep(work))
+	p.cache.settle()
+	if p.l2 == 0 {
+		return f
+	}
+	squares := 0.0
+	for l := range p.layers {
+		links := p.layers[l].links(p.job.w).Data
+		squares += kernel.Dot(links, links)
+	}
+	return f + float64(0.5*p.l2*squares)
+}
+
+// addPenalty adds to g the penalty's Hessian times v, which is its gradient at v.
+func (p *Problem) addPenalty(g, v []float64) {
+	for l := p.from; l < p.to && p.l2 != 0; l++ {
+		layer := &p.layers[l]
+		at := layer.offset - p.low
+		kernel.Axpy(g[at:][:layer.inputs*layer.units], p.l2, v[at:])
+	}
+}
+
+// penalties returns the penalty on each of the problem's weights, or nil for none.
+func (p *Problem) penalties() []float64 {
+	if p.l2 == 0 {
+		return nil
+	}
+	if p.penalty == nil {
+		p.penalty = make([]float64, p.dim)
+		for l := range p.layers {
+			kernel.Fill(p.layers[l].links(p.penalty).Data, p.l2)
+		}
+	}
+	return p.penalty[p.low:p.high]
+}
+
+// Value returns the objective at x.
+func (p *Problem) Value(x []float64) float64 {
+	p.begin((*block).value, x, nil)
+	return p.evaluate(p.rowWork(), false)
+}
+
+// Gradient stores the gradient at x in g, and returns the objective.
+func (p *Problem) Gradient(g, x []float64) float64 {
+	p.begin((*block).addGradient, x, g)
+	f := p.evaluate(3*p.rowWork(), true)
+	p.addPenalty(g, x)
+	return f
+}
+
+// Sum describes the objective as a sum over rows.
+func (p *Problem) Sum() solvers.Sum {
+	sum := solvers.Sum{Rows: p.data.N, Weight: 1, Penalty: p.penalties()}
+	if p.weight == 1 {
+		sum.Weight = float64(p.data.N)
+	}
+	return sum
+}
+
+// BatchValue returns the mean loss of the listed rows, without the penalty.
+func (p *Problem) BatchValue(x []float64, batch []int32) float64 {
+	return p.evaluateBatch((*block).value, x, nil, batch)
+}
+
+// BatchGradient stores the gradient of BatchValue in g, and returns its value.
+func (p *Problem) BatchGradient(g, x []float64, batch []int32) float64 {
+	return p.evaluateBatch((*block).addGradient, x, g, batch)
+}
+
+func (p *Problem) evaluateBatch(visit func(*block) float64, x, g []float64, batch []int32) float64 {
+	if p.from > 0 {
+		// The frozen layers are computed once, for all the rows.
+		if p.cache.expire(&p.architecture, p.weights(x)); !p.cache.levels[p.from].fresh {
+			p.Value(x)
+		}
+	}
+	j := p.begin(visit, x, g)
+	j.list, j.scale, p.cached = batch, 1/float64(len(batch)), false
+	return p.sweep(3*p.rowWork()) / float64(len(batch))
+}

@@ -1,0 +1,174 @@
+package model
+
+import (
+	"sync"
+	"sync/atomic"
+
+	"github.com/gradus/gradus/internal/kernel"
+	"github.com/gradus/gradus/internal/machine"
+)
+
+// A sweep's blocks fall into chunks. Each chunk is summed by itself and the
+// chunks are added in order, so any number of threads gives the same bits.
+const (
+	mostChunks  = 64
+	chunkBlocks = 4       // at least, so that adding a chunk costs little beside summing it
+	chunkWork   = 1 << 20 // multiply-adds at least, so that it is worth another thread
+)
+
+// A sweeper runs jobs.
+type sweeper struct {
+	architecture
+	job        job
+	cache      cache
+	cached     bool       // the job goes through the cache
+	threads    func() int // how many it may use just now; nil for one
+	blocks     []*block   // one for each thread
+	losses     []float64  // of each block of rows
+	lossBuffer []float64
+
+	rowCount, blockSize, chunkSize, chunks int // the sizes are in rows
+
+	claimed atomic.Int64 // chunks that a thread has taken
+	added   int          // chunks that are in the total
+	lock    sync.Mutex
+	turn    sync.Cond // announces a change in added
+}
+
+// block returns that of thread t.
+func (s *sweeper) block(t int) *block {
+	for len(s.blocks) <= t {
+		s.blocks = append(s.blocks, newBlock(&s.architecture, &s.job))
+	}
+	return s.blocks[t]
+}
+
+// sweep runs the job, and returns the sum of its rows' losses. work estimates
+// the multiply-adds of one row; with none, the blocks are visited in order.
+func (s *sweeper) sweep(work int) float64 {
+	s.divide(work)
+	clear(s.job.total)
+	threads := 1
+	if s.chunks > 1 && s.threads != nil {
+		// Each thread holds a chunk's sum, which for a curvature matrix is large.
+		affordable := int(machine.Memory() / float64(64*(len(s.job.total)+1)))
+		threads = min(s.threads(), s.chunks, affordable)
+	}
+	if threads > 1 {
+		s.shareChunks(threads)
+	} else {
+		b := s.block(0)
+		for chunk := range s.chunks {
+			s.sumChunk(b, chunk)
+			s.addChunk(b, chunk)
+		}
+	}
+	return kernel.Sum(s.losses)
+}
+
+// rowWork estimates the multiply-adds that one row costs in a forward pass.
+func (s *sweeper) rowWork() int {
+	const activationCost = 16
+	work := s.dim + activationCost*s.width()
+	if sparse, first := s.job.rows.Sparse, &s.layers[0]; sparse != nil {
+		work += 8*first.units*len(sparse.Values)/max(s.job.rows.N, 1) - first.size()
+	}
+	return work
+}
+
+func (s *sweeper) divide(work int) {
+	s.rowCount, s.blockSize = s.job.rows.N, s.blockRows()
+	if s.job.list != nil {
+		s.rowCount = len(s.job.list)
+	}
+	blocks := 1
+	s.chunkSize, s.chunks = s.rowCount, 1
+	if s.rowCount > s.blockSize {
+		blocks = ceilDiv(s.rowCount, s.blockSize)
+		if work > 0 {
+			s.chunkSize = s.blockSize * max(chunkBlocks, ceilDiv(blocks, mostChunks), chunkWork/(work*s.blockSize))
+			s.chunks = ceilDiv(s.rowCount, s.chunkSize)
+		}
+	}
+	s.losses = s.cache.grow(&s.lossBuffer, blocks)
+}
+
+func ceilDiv(a, b int) int { return (a + b - 1) / b }
+
+// sumChunk visits a chunk's blocks. The first chunk sums straight into the total.
+func (s *sweeper) sumChunk(b *block, chunk int) {
+	b.sum = s.job.total
+	if chunk > 0 {
+		b.sum = b.grow(&b.buffers.partial, len(b.sum))
+		clear(b.sum)
+	}
+	end := min((chunk+1)*s.chunkSize, s.rowCount)
+	for first := chunk * s.chunkSize; first < end; first += s.blockSize {
+		b.load(first, min(s.blockSize, end-first))
+		s.forward(b)
+		s.losses[first/s.blockSize] = s.job.visit(b)
+	}
+}
+
+func (s *sweeper) addChunk(b *block, chunk int) {
+	if chunk > 0 {
+		kernel.Add(s.job.total, s.job.total, b.sum)
+	}
+}
+
+func (s *sweeper) forward(b *block) {
+	if s.cached {
+		s.cache.forward(b)
+		return
+	}
+	l := 0
+	if b.from > 0 {
+		s.cache.pick(b, b.from)
+		l = b.from + 1
+	}
+	for ; l <= len(s.layers); l++ {
+		b.forwardTo(l)
+	}
+}
+
+func (s *sweeper) shareChunks(threads int) {
+	s.claimed.Store(0)
+	s.added, s.turn.L = 0, &s.lock
+	var helpers sync.WaitGroup
+	for t := 1; t < threads; t++ {
+		b := s.block(t)
+		helpers.Go(func() { s.takeChunks(b) })
+	}
+	s.takeChunks(s.block(0))
+	helpers.Wait()
+}
+
+func (s *sweeper) takeChunks(b *block) {
+	for {
+		chunk := int(s.claimed.Add(1)) - 1
+		if chunk >= s.chunks {
+			return
+		}
+		s.sumChunk(b, chunk)
+		if len(b.sum) == 0 {
+			continue
+		}
+		s.lock.Lock()
+		for s.added != chunk {
+			s.turn.Wait()
+		}
+		s.addChunk(b, chunk)
+		s.added++
+		s.lock.Unlock()
+		s.turn.Broadcast()
+	}
+}
+
+// release returns all working memory to the pools.
+func (s *sweeper) release() {
+	for _, b := range s.blocks {
+		b.release()
+	}
+	s.cache.release()
+	s.blocks, s.cache, s.lossBuffer, s.job = nil, cache{}, nil, job{}
+}

@@ -1,0 +1,76 @@
+package model
+
+import (
+	"github.com/gradus/gradus/internal/kernel"
+	"github.com/gradus/gradus/solvers"
+)
+
+// CurvatureProduct stores the curvature matrix at x times v in hv. It
+// differentiates back-propagation along v (Pearlmutter 1994); the Gauss-Newton
+// product leaves out the terms in δ (Schraudolph 2002).
+func (p *Problem) CurvatureProduct(kind solvers.Curvature, hv, v, x []float64) {
+	j := p.begin((*block).addCurvatureProduct, x, hv)
+	j.v, j.exact = v, kind == solvers.Exact
+	p.evaluate(4*p.rowWork(), false)
+	p.addPenalty(hv, v)
+}
+
+func (b *block) addCurvatureProduct() float64 {
+	loss := b.price(curves)
+	if b.exact {
+		b.backward()
+	}
+	b.pushTangents()
+	top := len(b.layers) - 1
+	// From here on, tangent[l] turns from the change in z into the change in δ.
+	b.curveLoss(b.tangent[top])
+	for l := top; l >= b.from; l-- {
+		if l < b.to {
+			b.accumulate(b.part(b.sum, l), l, b.tangent[l])
+		}
+		if l > b.from {
+			b.pullTangent(l)
+		}
+	}
+	return loss
+}
+
+// pushTangents computes ż = Vᵀa + Wᵀȧ for each layer, where ȧ = f′ż of the one below.
+func (b *block) pushTangents() {
+	for l := b.from; l < len(b.layers); l++ {
+		b.tangent[l] = b.units(&b.buffers.levels[l].tangent, l)
+		update := kernel.Assign
+		if l < b.to {
+			b.weigh(b.tangent[l], l, b.part(b.v, l))
+			update = kernel.Plus
+		}
+		if l > b.from {
+			moved := b.units(&b.buffers.levels[l].moved, l-1)
+			copy(moved.Data, b.tangent[l-1].Data)
+			b.layers[l-1].chain(moved.Data, b.a[l].Data)
+			kernel.MulAtB(b.tangent[l], update, b.layers[l].links(b.w), moved)
+		}
+	}
+}
+
+// pullTangent carries the change in δ from layer l to the one below, where it is
+// f′·(W·change + Vδ) + (f″/f′)·δ·ż. The Hessian also gains ȧδᵀ at layer l.
+func (b *block) pullTangent(l int) {
+	below, tangent := &b.layers[l-1], b.tangent[l-1]
+	if !b.exact {
+		b.pullBack(tangent, l, b.tangent[l])
+		return
+	}
+	spare := b.units(&b.buffers.levels[l].moved, l-1) // holds ȧ at first
+	update := kernel.Assign
+	if l < b.to {
+		b.addProduct(b.part(b.sum, l).View(0, 0, below.units, b.layers[l].units), spare, b.delta[l])
+		kernel.MulAB(spare, kernel.Assign, b.part(b.v, l).View(0, 0, below.units, b.layers[l].units), b.delta[l])
+		update = kernel.Plus
+	}
+	kernel.MulAB(spare, update, b.layers[l].links(b.w), b.tangent[l])
+	below.chain(spare.Data, b.a[l].Data)
+	kernel.Mul(tangent.Data, tangent.Data, b.delta[l-1].Data)
+	below.bend(tangent.Data, tangent.Data, b.a[l].Data)
+	kernel.Add(tangent.Data, tangent.Data, spare.Data)
+}
