@@ -15,35 +15,15 @@ import (
 
 // JSON returns the settings of v as a JSON object, in the order of their
 // declaration and with every default filled in. Settings that are off or
-// automatic are left out, and an infinity is written "Infinity".
+// automatic are left out, and an infinity is written "Infinity". A struct whose
+// default is a word is written as a word where it can be: "tanh" for
+// [{"function": "tanh", "slope": 1}].
 func JSON(v any) []byte { return complete.append(nil, reflect.ValueOf(v)) }
 
 // Identity is like [JSON], but with sorted keys, and without the settings that
 // are cosmetic or at their default. Adding a setting, or moving one within its
 // struct, therefore changes no identity.
 func Identity(v any) []byte { return identity.append(nil, reflect.ValueOf(v)) }
-
-// A Leaf is one setting under its dotted path.
-type Leaf struct {
-	Path  string
-	Value json.RawMessage
-}
-
-// Flatten returns the settings of v by dotted path, with every default filled
-// in. Lists stay whole, and a value that has a short form is written in it:
-// "tanh" for [{"function": "tanh", "slope": 1}].
-func Flatten(v any) []Leaf { return flatten(nil, "", reflect.ValueOf(v)) }
-
-func flatten(leaves []Leaf, path string, v reflect.Value) []Leaf {
-	v = reflect.Indirect(v)
-	if !hasKeys(v.Type()) || path != "" && shortForm(v).IsValid() {
-		return append(leaves, Leaf{path, brief.append(nil, v)})
-	}
-	for _, m := range brief.members(v) {
-		leaves = flatten(leaves, Join(path, m.key), m.value)
-	}
-	return leaves
-}
 
 func hasKeys(t reflect.Type) bool { return IsGroup(t) || t.Kind() == reflect.Map && !IsText(t) }
 
@@ -52,13 +32,14 @@ type style int
 
 const (
 	complete style = iota
-	brief          // shorthands and single values as users write them
+	brief          // complete, but with shorthands as users write them
 	identity
 )
 
 type member struct {
 	key   string
 	value reflect.Value
+	style style
 }
 
 // members lists what style s writes of a struct or a map.
@@ -67,22 +48,26 @@ func (s style) members(v reflect.Value) []member {
 	if v.Kind() == reflect.Map {
 		items := entries(v)
 		for _, key := range slices.Sorted(maps.Keys(items)) {
-			list = append(list, member{key, items[key]})
+			list = append(list, member{key, items[key], s})
 		}
 		return list
 	}
 	fields := Fields(v.Type())
+	list = slices.Grow(list, len(fields))
 	for i := range fields {
 		f := &fields[i]
-		value := f.In(v)
+		value := f.in(v)
 		absent := value.IsZero() && f.Default == "" && value.Kind() != reflect.Bool
 		if absent || s == identity && (f.Cosmetic || f.isDefault(value)) {
 			continue
 		}
-		if s == brief && f.Single && value.Kind() == reflect.Slice && value.Len() == 1 {
-			value = value.Index(0)
+		m := member{f.Key, value, s}
+		if s == complete && f.Default != "" && IsGroup(Element(f.Type)) {
+			if m.style = brief; f.Single && value.Len() == 1 && shortForm(value.Index(0)).IsValid() {
+				m.value = value.Index(0)
+			}
 		}
-		list = append(list, member{f.Key, value})
+		list = append(list, m)
 	}
 	if s == identity {
 		slices.SortFunc(list, func(a, b member) int { return strings.Compare(a.key, b.key) })
@@ -90,8 +75,8 @@ func (s style) members(v reflect.Value) []member {
 	return list
 }
 
-// In returns the value of f in a struct, or its default. The result is for reading.
-func (f *Field) In(group reflect.Value) reflect.Value {
+// in returns the value of f in a struct, or its default. The result is for reading.
+func (f *Field) in(group reflect.Value) reflect.Value {
 	if value := group.FieldByIndex(f.Index); !value.IsZero() {
 		return value
 	}
@@ -99,6 +84,9 @@ func (f *Field) In(group reflect.Value) reflect.Value {
 }
 
 func (f *Field) isDefault(v reflect.Value) bool {
+	if k := v.Kind(); k != reflect.Struct && k != reflect.Slice && k != reflect.Map && k != reflect.Pointer {
+		return v.Equal(f.initial)
+	}
 	return v.IsZero() || bytes.Equal(identity.append(nil, v), identity.append(nil, f.initial))
 }
 
@@ -108,7 +96,7 @@ func shortForm(v reflect.Value) (short reflect.Value) {
 		return short
 	}
 	for _, f := range Fields(v.Type()) {
-		if value := f.In(v); f.Shorthand && !value.IsZero() {
+		if value := f.in(v); f.Shorthand && !value.IsZero() {
 			short = value
 		} else if !f.isDefault(value) {
 			return reflect.Value{}
@@ -151,7 +139,7 @@ func (s style) appendObject(b []byte, v reflect.Value) []byte {
 	}
 	b = append(b, '{')
 	for i, m := range s.members(v) {
-		b = s.append(append(AppendString(separate(b, i), m.key), ':'), m.value)
+		b = m.style.append(append(AppendString(separate(b, i), m.key), ':'), m.value)
 	}
 	return append(b, '}')
 }
@@ -220,9 +208,9 @@ func fromJSON(data []byte, v reflect.Value) error {
 	case v.Kind() == reflect.Pointer:
 		v.Set(reflect.New(v.Type().Elem()))
 		return fromJSON(data, v.Elem())
-	case hasKeys(v.Type()):
+	case hasKeys(v.Type()) && bytes.HasPrefix(data, []byte("{")):
 		return objectFromJSON(data, v)
-	case v.Kind() == reflect.Slice && !IsText(v.Type()):
+	case v.Kind() == reflect.Slice && bytes.HasPrefix(data, []byte("[")):
 		return listFromJSON(data, v)
 	}
 	text := string(data)

@@ -49,15 +49,12 @@ type sample struct {
 func (*sample) Validate() error { return nil }
 
 func TestWriting(t *testing.T) {
-	var flat []string
-	for _, leaf := range Flatten(sample{Params: map[string]Value{"step": "0.5"}}) {
-		flat = append(flat, leaf.Path+"="+string(leaf.Value))
-	}
 	spelled := sample{Search: Search{C1: 1e-4}, Label: "a", Units: []unit{{"tanh", 1}}, Bias: new(true)}
 	changed := sample{Search: Search{C2: 0.9}, Hidden: []int{}, Bias: new(false), Target: new(0.0)}
 	for _, c := range [][2]string{
-		{string(JSON(sample{})), `{"c1":0.0001,"c2":0.1,"hidden":[10],"units":[{"function":"tanh","slope":1}],"bias":true,"l2":0}`},
-		{strings.Join(flat, " "), `c1=0.0001 c2=0.1 hidden=[10] units="tanh" bias=true l2=0 params.step=0.5`},
+		{string(JSON(sample{})), `{"c1":0.0001,"c2":0.1,"hidden":[10],"units":"tanh","bias":true,"l2":0}`},
+		{string(JSON(sample{Units: []unit{{"relu", 1}, {"tanh", 2}}, Params: map[string]Value{"step": "0.5"}})),
+			`{"c1":0.0001,"c2":0.1,"hidden":[10],"units":["relu",{"function":"tanh","slope":2}],"bias":true,"l2":0,"params":{"step":0.5}}`},
 		{string(Identity(spelled)), `{}`},
 		{string(Identity(changed)), `{"bias":false,"c2":0.9,"hidden":[],"target":0}`},
 	} {
@@ -72,6 +69,7 @@ func TestJSONRoundTrip(t *testing.T) {
 		want := sample{
 			Label:  rapid.String().Draw(t, "label"),
 			Bounds: []float64{math.Inf(-1), rapid.Float64().Draw(t, "bound"), math.Inf(1)},
+			Units:  rapid.SliceOfN(rapid.SampledFrom([]unit{{"relu", 1}, {"tanh", 2}}), 1, 3).Draw(t, "units"),
 			Seed:   rapid.Uint64().Draw(t, "seed"),
 			Bias:   new(rapid.Bool().Draw(t, "bias")),
 			L2:     penalty{rapid.SampledFrom([]string{"1/n", "1e-4", "010"}).Draw(t, "l2")},

@@ -105,7 +105,11 @@ func ParseNumber(text string) (float64, error) {
 // setWhole reads exactly, so that 1e4 is 10000, 010 is 10 and 2.7 is an error.
 func setWhole(v reflect.Value, text string) error {
 	var exact big.Rat
-	if _, ok := exact.SetString(strings.ReplaceAll(text, "_", "")); !ok || !decimal.MatchString(text) || !exact.IsInt() {
+	ok := len(text) < 100 && decimal.MatchString(text)
+	if ok {
+		_, ok = exact.SetString(strings.ReplaceAll(text, "_", ""))
+	}
+	if !ok || !exact.IsInt() {
 		return fmt.Errorf("expected a whole number, found %q", text)
 	}
 	switch n := exact.Num(); {

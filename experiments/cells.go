@@ -1,0 +1,204 @@
+package experiments
+
+import (
+	"cmp"
+	"iter"
+	"reflect"
+	"slices"
+
+	"github.com/gradus/gradus/internal/settings"
+	"github.com/gradus/gradus/model"
+)
+
+// A walker expands a plan. It decodes a section once for each point of the
+// axes that touch it, and puts cells together from those.
+type walker struct {
+	*decoder
+	plan    *plan
+	decoded [sections]map[sectionKey]*decoded
+
+	source, entry int
+	position      []int
+}
+
+// maxRemembered bounds the memory of a walk, whatever the size of the grid.
+const maxRemembered = 4096
+
+type sectionKey struct{ source, entry, point int }
+
+type decoded struct {
+	config Config // with one section filled in
+	node   *node
+	sound  bool
+}
+
+func newWalker(p *plan, d *decoder) *walker {
+	w := &walker{decoder: d, plan: p}
+	for s := range sections {
+		w.decoded[s] = map[sectionKey]*decoded{}
+	}
+	return w
+}
+
+// odometer steps position through every combination of indices below sizes,
+// the last fastest, and yields once for each.
+func odometer(position, sizes []int) iter.Seq[struct{}] {
+	return func(yield func(struct{}) bool) {
+		for clear(position); yield(struct{}{}); {
+			dim := len(sizes) - 1
+			for ; dim >= 0 && position[dim] == sizes[dim]-1; dim-- {
+				position[dim] = 0
+			}
+			if dim < 0 {
+				return
+			}
+			position[dim]++
+		}
+	}
+}
+
+func (w *walker) walk(yield func(Cell) bool) {
+	shared := make([]int, len(w.plan.shared))
+	for w.source = range w.plan.sources {
+		for range odometer(shared, w.plan.shared) {
+			for w.entry = range w.plan.entries {
+				if !w.walkEntry(shared, yield) {
+					return
+				}
+			}
+		}
+	}
+}
+
+func (w *walker) walkEntry(shared []int, yield func(Cell) bool) bool {
+	e := w.plan.entries[w.entry]
+	for dim, index := range shared {
+		if index >= e.sizes[dim] { // a dimension that does not apply to this entry
+			return true
+		}
+	}
+	w.position = append(append(w.position[:0], shared...), make([]int, len(e.sizes)-len(shared))...)
+	for range odometer(w.position[e.ownFrom:e.tuneFrom], e.sizes[e.ownFrom:e.tuneFrom]) {
+		if !w.excluded(e.exclude) && !yield(w.cell(e)) {
+			return false
+		}
+	}
+	return true
+}
+
+func (w *walker) excluded(rules []rule) bool {
+	return slices.ContainsFunc(rules, func(r rule) bool { return r.excludes(w.source, w.position) })
+}
+
+func (w *walker) cell(e *entry) Cell {
+	best := w.plan.sources[w.source].optimum
+	cell := Cell{Label: e.label, Axes: w.values(e.gridAxes()), Published: e.published, Overrides: e.overrides, Line: e.node.at.line}
+	if len(e.tuneAxes()) == 0 {
+		cell.Config = w.config(e)
+		cell.Optimum = best.of(&cell.Config)
+		return cell
+	}
+	cell.Candidates = make([]Candidate, 0, e.candidates())
+	for range odometer(w.position[e.tuneFrom:], e.sizes[e.tuneFrom:]) {
+		if !w.excluded(e.untried) {
+			config := w.config(e)
+			cell.Candidates = append(cell.Candidates, Candidate{w.values(e.tuneAxes()), config, best.of(&config)})
+		}
+	}
+	if len(cell.Candidates) == 0 {
+		w.failf(e.node.locate("tune.exclude"), "tune.exclude", "leaves no values to try")
+		return cell
+	}
+	cell.Config, cell.Optimum = cell.Candidates[0].Config, cell.Candidates[0].Optimum
+	return cell
+}
+
+func (w *walker) values(axes []axis) []Setting {
+	values := slices.Grow([]Setting(nil), len(axes))
+	for i := range axes {
+		values = append(values, Setting{Path: axes[i].path, Value: axes[i].texts[axes[i].pick(w.position)]})
+	}
+	return values
+}
+
+// config puts the sections together, and applies the rules that span them.
+func (w *walker) config(e *entry) Config {
+	data, network, objective := w.section(e, datasetSection), w.section(e, networkSection), w.section(e, objectiveSection)
+	stop, solver := w.section(e, stopSection), w.section(e, solverSection)
+	c := Config{data.config.Dataset, network.config.Network, objective.config.Objective, stop.config.Stop, solver.config.Solver}
+	if network.sound && objective.sound {
+		for _, err := range settings.Errors("", model.Check(c.Network, c.Objective)) {
+			w.failf(network.node.locate(err.Path[len("network."):]), err.Path, "%s", err.Message)
+		}
+	}
+	if data.sound && !c.Dataset.Validation.Given() {
+		const advice = "needs validation rows; add validation: 0.2 to the dataset"
+		if c.Stop.Patience > 0 {
+			w.failf(stop.node.locate("patience"), "stop.patience", advice)
+		}
+		if w.plan.tuning.By == ByValidation && len(e.tuneAxes()) > 0 {
+			w.failf(data.node.at, "tuning.by", advice)
+		}
+	}
+	return c
+}
+
+func (w *walker) section(e *entry, s section) *decoded {
+	key := sectionKey{entry: w.entry}
+	if s == datasetSection {
+		key.source = w.source
+	}
+	for _, dim := range e.dims[s] {
+		key.point = key.point*e.sizes[dim] + w.position[dim]
+	}
+	if known := w.decoded[s][key]; known != nil {
+		return known
+	}
+	if len(w.decoded[s]) >= maxRemembered {
+		clear(w.decoded[s])
+	}
+	fresh := &decoded{node: w.compose(e, s)}
+	if s == solverSection {
+		fresh.config.Solver = w.solver(fresh.node, s.String())
+	} else {
+		fresh.sound = w.check(fresh.node, s.String(), fresh.config.section(s))
+	}
+	fresh.config.Stop = fresh.config.Stop.WithBudget()
+	w.decoded[s][key] = fresh
+	return fresh
+}
+
+// compose returns a section at the current position. From the weakest up, it
+// is made of the experiment's keys, its grid, the entry's keys, and the entry's
+// grid and tune.
+func (w *walker) compose(e *entry, s section) *node {
+	n := w.plan.base[s]
+	switch s {
+	case datasetSection:
+		n = w.plan.sources[w.source].node
+	case solverSection:
+		return w.vary(e.own[s], paramsType(e.node), e, s, 0, len(e.sizes))
+	}
+	n = w.vary(n, s.kind(), e, s, 0, e.ownFrom).overlaid(s.kind(), e.own[s])
+	return cmp.Or(w.vary(n, s.kind(), e, s, e.ownFrom, len(e.sizes)), &node{kind: mapping, at: e.node.at})
+}
+
+// vary applies to n the axes of a section whose dimensions lie in [from, to).
+// A longer path goes later, so that it can change a part of a shorter one.
+func (w *walker) vary(n *node, t reflect.Type, e *entry, s section, from, to int) *node {
+	var axes []*axis
+	for i := range e.axes {
+		if a := &e.axes[i]; a.section == s && from <= a.dim && a.dim < to {
+			axes = append(axes, a)
+		}
+	}
+	slices.SortStableFunc(axes, func(a, b *axis) int { return len(a.keys) - len(b.keys) })
+	for _, a := range axes {
+		if value := a.values[a.pick(w.position)]; len(a.keys) == 0 {
+			n = n.overlaid(t, value)
+		} else {
+			n = n.with(t, a.keys, value)
+		}
+	}
+	return n
+}

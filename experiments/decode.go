@@ -1,0 +1,187 @@
+package experiments
+
+import (
+	"fmt"
+	"reflect"
+	"slices"
+	"strings"
+
+	"github.com/gradus/gradus/internal/settings"
+	"github.com/gradus/gradus/internal/suggest"
+)
+
+var anyType = reflect.TypeFor[settings.Value]()
+
+// read decodes n into the value at ptr, and reports whether it found no fault.
+// A nil node leaves the value alone.
+func (d *decoder) read(n *node, path string, ptr any) bool {
+	before := d.count
+	if n != nil {
+		d.value(n, path, reflect.ValueOf(ptr).Elem(), &settings.Field{})
+	}
+	return d.count == before
+}
+
+// check reads n, fills in the defaults, and applies the rules across keys.
+func (d *decoder) check(n *node, path string, ptr any) bool {
+	before := d.count
+	if d.read(n, path, ptr) {
+		d.report(n, path, settings.Check(ptr))
+	}
+	return d.count == before
+}
+
+// value decodes n into v, which is the setting f or a part of it.
+func (d *decoder) value(n *node, path string, v reflect.Value, f *settings.Field) {
+	t := v.Type()
+	switch {
+	case t == anyType:
+		v.SetString(string(n.appendJSON(nil)))
+	case f.Off && n.isOff():
+		v.SetZero()
+	case n.kind == empty:
+		d.emptyValue(n, path, f)
+	case t.Kind() == reflect.Pointer:
+		v.Set(reflect.New(t.Elem()))
+		d.value(n, path, v.Elem(), f)
+	case settings.IsGroup(t):
+		d.group(n.spelledOut(t), path, v)
+	case t.Kind() == reflect.Slice && !settings.IsText(t):
+		d.list(n, path, v, f)
+	case t.Kind() == reflect.Map && !settings.IsText(t):
+		d.dictionary(n, path, v, f)
+	case n.kind == list:
+		d.failf(n.at, path, "expected one value, found the list %v; a list is an axis only under grid or tune", n)
+	case d.expect(n, path, scalar):
+		err := settings.SetText(v, n.text)
+		if err == nil {
+			err = f.Admits(v)
+		}
+		if err != nil {
+			d.failf(n.at, path, "%v", err)
+		}
+	}
+}
+
+// isOff also takes false, which is what YAML 1.1 tools make of off.
+func (n *node) isOff() bool {
+	return n.kind == scalar && (strings.EqualFold(n.text, "off") || strings.EqualFold(n.text, "false"))
+}
+
+func (d *decoder) emptyValue(n *node, path string, f *settings.Field) {
+	switch {
+	case f.Off:
+		d.failf(n.at, path, "has no value; give one, or write off")
+	case n.text != "" && f.Type != nil && settings.Element(f.Type).Kind() == reflect.String:
+		d.failf(n.at, path, "has no value; for the word, write %q in quotes", n.text)
+	default:
+		d.failf(n.at, path, "has no value; give one, or leave it out")
+	}
+}
+
+// expect reports whether n is of the wanted kind, and records a fault if it is
+// of another.
+func (d *decoder) expect(n *node, path string, want kind) bool {
+	switch {
+	case n == nil:
+		return false
+	case n.kind == want:
+		return true
+	case n.kind == empty:
+		d.emptyValue(n, path, &settings.Field{})
+	default:
+		kinds := [...]string{scalar: "one value", list: "a list in [brackets]", mapping: "keys with values"}
+		d.failf(n.at, path, "expected %s, found %q%s", kinds[want], n.String(), colonAdvice(n.text))
+	}
+	return false
+}
+
+func colonAdvice(text string) string {
+	if strings.Contains(text, ":") {
+		return "; a colon needs a space after it"
+	}
+	return ""
+}
+
+func (d *decoder) list(n *node, path string, v reflect.Value, f *settings.Field) {
+	if !f.Single && !d.expect(n, path, list) {
+		return
+	}
+	items := n.elements()
+	v.Set(reflect.MakeSlice(v.Type(), len(items), len(items)))
+	for i, item := range items {
+		d.value(item, path, v.Index(i), f)
+	}
+}
+
+func (d *decoder) dictionary(n *node, path string, v reflect.Value, f *settings.Field) {
+	if !d.expect(n, path, mapping) {
+		return
+	}
+	v.Set(reflect.MakeMap(v.Type()))
+	for _, p := range n.pairs {
+		item := reflect.New(v.Type().Elem()).Elem()
+		d.value(p.value, settings.Join(path, p.key.text), item, f)
+		v.SetMapIndex(reflect.ValueOf(p.key.text).Convert(v.Type().Key()), item)
+	}
+}
+
+func (d *decoder) group(n *node, path string, v reflect.Value) {
+	if !d.expect(n, path, mapping) {
+		return
+	}
+	for _, p := range n.pairs {
+		if f := settings.Lookup(v.Type(), p.key.text); f != nil {
+			d.value(p.value, settings.Join(path, f.Key), v.FieldByIndex(f.Index), f)
+		} else {
+			d.unknownKey(p.key, path, "unknown key", settings.Keys(v.Type()))
+		}
+	}
+}
+
+// unknownKey names the nearest valid key, or the section in which key belongs.
+func (d *decoder) unknownKey(key *node, path, problem string, valid []string) {
+	if d.full() {
+		d.count++
+		return
+	}
+	advice := colonAdvice(key.text)
+	for _, home := range pathsOf("", documentType) {
+		cut := strings.LastIndex(home, ".")
+		if advice == "" && cut > 0 && strings.HasSuffix("."+home, "."+key.text) && !slices.Contains(valid, key.text) {
+			advice = fmt.Sprintf("; %s belongs under %s", home[cut+1:], home[:cut])
+		}
+	}
+	d.failf(key.at, path, "%s %q%s%s", problem, key.text, advice, suggest.Hint(key.text, valid))
+}
+
+// pathsOf lists the dotted paths of the settings in struct type t.
+func pathsOf(prefix string, t reflect.Type) []string {
+	var paths []string
+	for _, f := range settings.Fields(t) {
+		path := settings.Join(prefix, f.Key)
+		paths = append(paths, path)
+		if inner := settings.Element(f.Type); settings.IsGroup(inner) {
+			paths = append(paths, pathsOf(path, inner)...)
+		}
+	}
+	return paths
+}
+
+// reaches reports whether keys lead to a setting inside a t.
+func reaches(t reflect.Type, keys []string) bool {
+	switch {
+	case len(keys) == 0 || t == anyType:
+		return true
+	case settings.IsText(t):
+		return false
+	case t.Kind() == reflect.Map, t.Kind() == reflect.Slice && wholePart.MatchString(keys[0]):
+		return reaches(t.Elem(), keys[1:])
+	case t.Kind() == reflect.Slice, t.Kind() == reflect.Pointer:
+		return reaches(t.Elem(), keys)
+	case t.Kind() == reflect.Struct:
+		f := settings.Lookup(t, keys[0])
+		return f != nil && reaches(f.Type, keys[1:])
+	}
+	return false
+}

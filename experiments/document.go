@@ -1,0 +1,207 @@
+package experiments
+
+import (
+	"cmp"
+	"reflect"
+	"slices"
+	"strings"
+
+	"github.com/gradus/gradus/internal/settings"
+	"github.com/gradus/gradus/model"
+	"github.com/gradus/gradus/model/dataset"
+	"github.com/gradus/gradus/results/table"
+	"github.com/gradus/gradus/solvers"
+)
+
+// documentKeys declares the keys of a file, for its schema and for messages.
+// The sections themselves are decoded once for each point of the grid.
+type documentKeys struct {
+	Name        string          `key:"name" help:"Name of the experiment in the database. By default the file's name."`
+	Description string          `key:"description" help:"What the experiment asks, for its readers."`
+	Dataset     dataset.Spec    `key:"dataset" help:"The rows to learn from."`
+	Datasets    []sourceKeys    `key:"datasets" help:"Several data sets, each with a name, in place of dataset."`
+	Network     model.Network   `key:"network" help:"The network to train."`
+	Objective   model.Objective `key:"objective" help:"What training minimises."`
+	Stop        solvers.Stop    `key:"stop" help:"When a run ends. With no stop, the tolerance is 1e-8."`
+	Optimum     settings.Value  `key:"optimum" help:"The objective from which gaps are measured: a number, or a solver that is run in full."`
+	Seeds       settings.Value  `key:"seeds" help:"A range such as 1..30, or a list. By default [1]."`
+	Solvers     []entryKeys     `key:"solvers,required,single" help:"The methods to compare."`
+	Tuning      tuningKeys      `key:"tuning" help:"How the values under a solver's tune are chosen."`
+	Grid        settings.Value  `key:"grid" help:"Settings to vary, each a dotted path with a list of values; also zip and exclude."`
+	Tables      []table.Spec    `key:"tables,single" help:"The tables to make from the results."`
+}
+
+type sourceKeys struct {
+	dataset.Spec
+	Optimum settings.Value `key:"optimum" help:"This data set's optimum, in place of the experiment's."`
+}
+
+var (
+	documentType = reflect.TypeFor[documentKeys]()
+	entryType    = reflect.TypeFor[entryKeys]()
+	solverType   = reflect.TypeFor[Solver]()
+)
+
+// A plan is what [Experiment.Cells] expands.
+type plan struct {
+	sources []source
+	base    [sections]*node // the experiment's network, objective and stop
+	shared  []int           // the sizes of its grid's dimensions, the slowest first
+	entries []*entry
+	tuning  Tuning
+}
+
+// A source is one data set.
+type source struct {
+	name    string
+	node    *node
+	optimum *optimum
+}
+
+func (d *decoder) experiment(root *node, e *Experiment) {
+	if root.kind != mapping {
+		d.failf(root.at, "", "an experiment file holds keys such as dataset and solvers; gradus init writes one from a data file")
+		return
+	}
+	for _, p := range root.pairs {
+		if settings.Lookup(documentType, p.key.text) == nil && !strings.HasPrefix(p.key.text, "x-") {
+			d.unknownKey(p.key, "", "unknown key", settings.Keys(documentType))
+		}
+	}
+	if d.read(root.get("name"), "name", &e.Name) && strings.TrimSpace(e.Name) == "" {
+		d.failf(root.locate("name"), "name", "is empty")
+	}
+	d.read(root.get("description"), "description", &e.Description)
+	e.Seeds = Seeds{[]span{{1, 1}}}
+	if n := root.get("seeds"); n != nil {
+		e.Seeds = d.seeds(n, "seeds")
+	}
+	e.Tuning = d.tuning(root.get("tuning"), e.Seeds)
+	e.plan = d.plan(root, e.Tuning)
+	e.Axes = e.plan.axisPaths()
+	d.presentation(root, e)
+	d.expand(root, e)
+}
+
+func (d *decoder) plan(root *node, tuning Tuning) plan {
+	p := plan{sources: d.sources(root), tuning: tuning}
+	var scratch Config // a value that the grid replaces everywhere is checked all the same
+	for s := networkSection; s < solverSection; s++ {
+		p.base[s] = root.get(s.String())
+		if !d.read(p.base[s], s.String(), scratch.section(s)) && p.base[s].kind != mapping {
+			p.base[s] = nil
+		}
+	}
+	entries := root.get("solvers").elements()
+	if len(entries) == 0 {
+		d.missing(root, "solvers", "list the methods to compare, such as solvers: [lm, bfgs]")
+	}
+	shared := d.grid(root.get("grid"), "grid", d.sharedAxis(entries))
+	slices.SortStableFunc(shared.dims, func(a, b []axis) int { return rank(touches(b, datasetSection)) - rank(touches(a, datasetSection)) })
+	if p.base[stopSection] == nil && !touches(slices.Concat(shared.dims...), stopSection) {
+		p.base[stopSection] = d.document(root.at, string(settings.JSON(solvers.Stop{Tolerance: solvers.DefaultStop().Tolerance})))
+	}
+	d.entries(&p, entries, shared)
+	d.checkOptima(&p)
+	return p
+}
+
+func touches(axes []axis, s section) bool {
+	return slices.ContainsFunc(axes, func(a axis) bool { return a.section == s })
+}
+
+// section returns a pointer to one of c's sections.
+func (c *Config) section(s section) any {
+	return reflect.ValueOf(c).Elem().Field(int(s)).Addr().Interface()
+}
+
+func (d *decoder) missing(root *node, key, advice string) {
+	d.failf(root.locate(key), key, "is missing; %s", advice)
+}
+
+func (d *decoder) sources(root *node) []source {
+	one, several, common := root.get("dataset"), root.get("datasets"), d.optimum(root.get("optimum"))
+	switch {
+	case one != nil && several != nil:
+		d.failf(several.at, "datasets", "give either dataset or datasets, not both")
+	case one != nil:
+		return []source{d.source(one, common)}
+	case len(several.elements()) == 0 && gridGivesData(root):
+		return []source{{node: &node{kind: mapping, at: root.locate("grid")}, optimum: common}}
+	case len(several.elements()) == 0:
+		d.missing(root, "dataset", "name the data, such as dataset: {file: data.csv}")
+	}
+	var sources []source
+	lines := map[string]int{}
+	for _, n := range several.elements() {
+		s := d.source(n.without("optimum"), cmp.Or(d.optimum(n.get("optimum")), common))
+		if line, taken := lines[s.name]; taken {
+			d.failf(n.at, "datasets", "the data set on line %d is called %q too; give each its own name", line, s.name)
+		}
+		lines[s.name], sources = n.at.line, append(sources, s)
+	}
+	return sources
+}
+
+func gridGivesData(root *node) bool {
+	return slices.ContainsFunc(root.get("grid").members(), func(p pair) bool { return strings.HasPrefix(p.key.text, "dataset") })
+}
+
+func (d *decoder) source(n *node, best *optimum) source {
+	var spec dataset.Spec
+	d.read(n, "dataset", &spec)
+	return source{spec.Label(), n, best}
+}
+
+func (p *plan) axisPaths() []string {
+	var axes []axis
+	for _, e := range p.entries {
+		axes = append(axes, e.gridAxes()...)
+	}
+	slices.SortStableFunc(axes, func(a, b axis) int { return a.at.compare(b.at) })
+	var paths []string
+	for _, a := range axes {
+		if !slices.Contains(paths, a.path) {
+			paths = append(paths, a.path)
+		}
+	}
+	return paths
+}
+
+// expand checks every cell, once the size of the grid is known to be bearable.
+func (d *decoder) expand(root *node, e *Experiment) {
+	runs := func(candidates int) float64 {
+		return float64(max(e.Seeds.count(), 1)) + float64(candidates)*float64(e.Tuning.Seeds.count())
+	}
+	tooMany := func(total float64, qualifier string) bool {
+		if total > maxRuns {
+			at := cmp.Or(root.get("grid"), root.get("seeds"), root).at
+			d.failf(at, "", "the seeds and the grid make %s%.0f runs, past the limit of %d", qualifier, total, maxRuns)
+		}
+		return total > maxRuns
+	}
+	total := 0.0
+	for _, entry := range e.plan.entries {
+		total += float64(len(e.plan.sources)) * product(entry.sizes[:entry.tuneFrom]) * runs(entry.candidates())
+	}
+	if tooMany(total, "") {
+		return
+	}
+	total = 0
+	newWalker(&e.plan, d).walk(func(cell Cell) bool {
+		e.cells++
+		total += runs(len(cell.Candidates)) * float64(max(cell.Config.Dataset.Folds, 1))
+		return !d.full() && !tooMany(total, "at least ")
+	})
+	if e.cells == 0 && d.count == 0 {
+		d.failf(root.locate("grid.exclude"), "exclude", "leaves no cell to run")
+	}
+}
+
+func product(sizes []int) float64 {
+	n := 1.0
+	for _, size := range sizes {
+		n *= float64(size)
+	}
+	return n
+}

@@ -1,0 +1,250 @@
+package experiments
+
+import (
+	"reflect"
+	"slices"
+	"strconv"
+	"strings"
+
+	"github.com/gradus/gradus/internal/settings"
+	"github.com/gradus/gradus/internal/suggest"
+)
+
+// A section is one of the parts of a [Config], in the order of its fields.
+type section int
+
+const (
+	datasetSection section = iota
+	networkSection
+	objectiveSection
+	stopSection
+	solverSection
+	sections
+)
+
+var configType = reflect.TypeFor[Config]()
+
+func (s section) String() string     { return settings.Fields(configType)[s].Key }
+func (s section) kind() reflect.Type { return settings.Fields(configType)[s].Type }
+
+// An axis is a setting with the values that it takes.
+type axis struct {
+	at      place
+	path    string
+	section section
+	keys    []string // the path within the section
+	values  []*node
+	texts   []string
+	solvers []int // on the experiment's grid, the entries that have this parameter
+	dim     int   // which number of a position picks the value
+}
+
+// pick returns the index of the value at a position. An axis that --set has
+// narrowed to one value stays on it while those zipped with it move.
+func (a *axis) pick(position []int) int { return min(position[a.dim], len(a.values)-1) }
+
+func (a *axis) setValues(values []*node) {
+	a.values, a.texts = values, make([]string, len(values))
+	for i, value := range values {
+		a.texts[i] = value.String()
+	}
+}
+
+// A grid is what stands under grid or tune.
+type grid struct {
+	path    string
+	dims    [][]axis // the axes of one dimension move together
+	exclude []*node
+}
+
+// A resolver gives the axis that a key names, or reports why there is none.
+type resolver func(key *node, path string) (axis, bool)
+
+func (d *decoder) grid(n *node, path string, resolve resolver) grid {
+	g := grid{path: path}
+	if !d.expect(n, path, mapping) {
+		return g
+	}
+	for _, p := range n.pairs {
+		switch p.key.text {
+		case "exclude":
+			g.exclude = p.value.elements()
+		case "zip":
+			for _, group := range zipGroups(p.value) {
+				if d.expect(group, path+".zip", mapping) {
+					g.dims = append(g.dims, d.axes(group.pairs, path, resolve))
+				}
+			}
+		default:
+			for _, a := range d.axes([]pair{p}, path, resolve) {
+				g.dims = append(g.dims, []axis{a})
+			}
+		}
+	}
+	g.dims = slices.DeleteFunc(g.dims, func(dim []axis) bool { return len(dim) == 0 || !d.sound(dim, path) })
+	return g
+}
+
+// zipGroups reads zip as one group of axes or a list of groups. A list of lone
+// axes can only be meant as one group.
+func zipGroups(n *node) []*node {
+	joined := &node{kind: mapping, at: n.at}
+	for _, group := range n.elements() {
+		if len(dotted(group.pairs)) != 1 {
+			return n.elements()
+		}
+		joined.pairs = append(joined.pairs, group.pairs...)
+	}
+	return []*node{joined}
+}
+
+// dotted writes {network: {hidden: x}} as {network.hidden: x}.
+func dotted(pairs []pair) []pair {
+	var flat []pair
+	for _, p := range pairs {
+		if len(p.value.pairs) == 0 {
+			flat = append(flat, p)
+		}
+		for _, inner := range dotted(p.value.pairs) {
+			key := &node{kind: scalar, at: inner.key.at, text: p.key.text + "." + inner.key.text}
+			flat = append(flat, pair{key, inner.value})
+		}
+	}
+	return flat
+}
+
+func (d *decoder) axes(pairs []pair, path string, resolve resolver) []axis {
+	var axes []axis
+	for _, p := range dotted(pairs) {
+		a, ok := resolve(p.key, path)
+		if a.setValues(d.axisValues(p.value, path+"."+p.key.text)); ok && len(a.values) > 0 {
+			axes = append(axes, a)
+		}
+	}
+	return axes
+}
+
+// axisValues reads a list, or a range of whole numbers such as 1..10.
+func (d *decoder) axisValues(n *node, path string) []*node {
+	r, err := parseSpan(n.text)
+	switch {
+	case n.kind == list && len(n.items) > 0:
+		return n.items
+	case err != nil || !strings.Contains(n.text, ".."):
+		d.failf(n.at, path, "an axis is a list of values such as [a, b], or a range such as 1..10, not %v", n)
+	case r.last-r.first >= maxAxisValues:
+		d.failf(n.at, path, "%s has %d values, past the limit of %d", n.text, r.last-r.first+1, maxAxisValues)
+	default:
+		var values []*node
+		for i := r.first; i <= r.last; i++ {
+			values = append(values, &node{kind: scalar, at: n.at, text: strconv.FormatUint(i, 10)})
+		}
+		return values
+	}
+	return nil
+}
+
+// sound checks that the axes of a dimension are equally long and repeat no point.
+func (d *decoder) sound(dim []axis, path string) bool {
+	for _, a := range dim[1:] {
+		if len(a.values) != len(dim[0].values) {
+			d.failf(a.at, path+".zip", "axes that move together need as many values each, but %s has %d and %s has %d",
+				dim[0].path, len(dim[0].values), a.path, len(a.values))
+			return false
+		}
+	}
+	seen := map[string]bool{}
+	for i, value := range dim[0].values {
+		var point []string
+		for _, a := range dim {
+			point = append(point, a.path+" = "+a.texts[i])
+		}
+		text := strings.Join(point, " with ")
+		if seen[text] {
+			d.failf(value.at, path, "%s is given twice", text)
+		}
+		seen[text] = true
+	}
+	return true
+}
+
+// sectionAxis resolves a path into the data set, network, objective or stop.
+func sectionAxis(key *node) (axis, bool) {
+	keys := strings.Split(key.text, ".")
+	for s := range solverSection {
+		if keys[0] == s.String() && reaches(s.kind(), keys[1:]) {
+			return axis{at: key.at, path: key.text, section: s, keys: keys[1:]}, true
+		}
+	}
+	return axis{}, false
+}
+
+func parameterAxis(key *node, keys []string) axis {
+	return axis{at: key.at, path: "solver." + strings.Join(keys, "."), section: solverSection, keys: keys}
+}
+
+// sharedAxis resolves the keys of the experiment's grid.
+func (d *decoder) sharedAxis(entries []*node) resolver {
+	return func(key *node, path string) (axis, bool) {
+		if a, ok := sectionAxis(key); ok {
+			return a, true
+		}
+		if head, rest, _ := strings.Cut(key.text, "."); rest != "" && (head == "solver" || head == "solvers") {
+			chosen, keys := d.chooseSolvers(entries, key.at, key.text)
+			a := parameterAxis(key, keys)
+			a.solvers = slices.DeleteFunc(slices.Clone(chosen), func(i int) bool { return !isParameter(entries[i], keys) })
+			if len(a.solvers) > 0 || len(chosen) == 0 {
+				return a, len(a.solvers) > 0
+			}
+		}
+		var valid []string
+		for _, entry := range entries {
+			valid = append(valid, parameterPaths("solver", entry)...)
+		}
+		d.unknownAxis(key, path, valid)
+		return axis{}, false
+	}
+}
+
+// ownAxis resolves the keys of a solver's grid or tune.
+func (d *decoder) ownAxis(entry *node) resolver {
+	return func(key *node, path string) (axis, bool) {
+		if a, ok := sectionAxis(key); ok {
+			return a, true
+		}
+		keys := strings.Split(strings.TrimPrefix(key.text, "solver."), ".")
+		if !isParameter(entry, keys) {
+			d.unknownAxis(key, path, parameterPaths("", entry))
+			return axis{}, false
+		}
+		return parameterAxis(key, keys), true
+	}
+}
+
+func isParameter(entry *node, keys []string) bool {
+	return len(keys) > 0 && (slices.Equal(keys, []string{"layerwise"}) || reaches(paramsType(entry), keys))
+}
+
+func parameterPaths(prefix string, entry *node) []string {
+	paths := []string{settings.Join(prefix, "layerwise")}
+	if params := paramsType(entry); params != anyType {
+		paths = append(paths, pathsOf(prefix, params)...)
+	}
+	return paths
+}
+
+func (d *decoder) unknownAxis(key *node, path string, parameters []string) {
+	switch strings.TrimPrefix(key.text, "solver.") {
+	case "seed", "seeds":
+		d.failf(key.at, path, "the seeds are no axis; write them under seeds")
+	case "method", "solver", "solvers":
+		d.failf(key.at, path, "the methods are no axis; list them under solvers")
+	default:
+		valid := slices.Concat(parameters, pathsOf("", configType), []string{"zip", "exclude"})
+		hint := suggest.Hint(key.text, valid)
+		if i := slices.IndexFunc(valid, func(path string) bool { return strings.HasSuffix(path, "."+key.text) }); i >= 0 {
+			hint = suggest.Hint(key.text, valid[i:i+1])
+		}
+		d.failf(key.at, path, "unknown setting %q%s", key.text, hint)
+	}
+}

@@ -1,0 +1,80 @@
+package experiments
+
+import (
+	"errors"
+	"reflect"
+	"slices"
+
+	"github.com/gradus/gradus/internal/settings"
+	"github.com/gradus/gradus/internal/suggest"
+	"github.com/gradus/gradus/results/summary"
+	"github.com/gradus/gradus/results/table"
+)
+
+// presentation reads what is made from the results, and checks the names in it.
+func (d *decoder) presentation(root *node, e *Experiment) {
+	paths := e.plan.paths()
+	e.Tables = readViews(d, root.get("tables"), "tables", paths, table.Named)
+	for _, entry := range e.plan.entries {
+		for _, p := range entry.node.get("published").members() {
+			if _, err := summary.ParseMeasure(p.key.text); errors.Is(err, summary.ErrUnknown) {
+				d.failf(p.key.at, "published", "unknown column %q%s", p.key.text, suggest.Hint(p.key.text, summary.MeasureNames()))
+			} else if err != nil {
+				d.failf(p.key.at, "published", "%v", err)
+			}
+		}
+	}
+}
+
+// A view is the declaration of a table or a figure.
+type view[Spec any] interface {
+	*Spec
+	CheckNames(paths []string) error
+}
+
+func readViews[Spec any, View view[Spec]](d *decoder, n *node, path string, paths []string, named func([]Spec) ([]Spec, error)) []Spec {
+	items := &node{kind: list, items: n.elements()}
+	specs := make([]Spec, len(items.items))
+	for i, item := range items.items {
+		if d.check(item, path, &specs[i]) {
+			d.report(item, path, View(&specs[i]).CheckNames(paths))
+		}
+	}
+	specs, err := named(specs)
+	d.report(items, path, err)
+	return specs
+}
+
+// paths returns the axes and the settings that a table can name.
+func (p *plan) paths() []string {
+	paths := storedPaths("", configType, nil)
+	for _, e := range p.entries {
+		paths = append(paths, storedPaths("solver", paramsType(e.node), e.node)...)
+		for _, a := range e.axes {
+			paths = append(paths, a.path)
+		}
+	}
+	slices.Sort(paths)
+	return slices.Compact(paths)
+}
+
+// storedPaths lists the values that [Config.JSON] may write for a t, whose
+// free-form keys are those of n.
+func storedPaths(path string, t reflect.Type, n *node) (paths []string) {
+	if !settings.IsGroup(t) {
+		for _, p := range dotted(n.members()) {
+			paths = append(paths, settings.Join(path, p.key.text))
+		}
+		return append(paths, path)
+	}
+	for _, f := range settings.Fields(t) {
+		inner := f.Type
+		if f.Default != "" {
+			inner = anyType // stored whole
+		} else if inner.Kind() == reflect.Pointer {
+			inner = inner.Elem()
+		}
+		paths = append(paths, storedPaths(settings.Join(path, f.Key), inner, n.get(f.Key))...)
+	}
+	return paths
+}

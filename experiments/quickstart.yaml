@@ -1,0 +1,2 @@
+dataset: {generate: sines}
+solvers: [lm]
