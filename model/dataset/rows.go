@@ -1,5 +1,7 @@
 package dataset
 
+import "github.com/gradus/gradus/model/dataset/datafile"
+
 // Rows holds examples as a network meets them: encoded, imputed and scaled.
 // Runs share them, so nothing may write to them.
 type Rows struct {
@@ -30,16 +32,5 @@ type Rows struct {
 	Coded bool
 }
 
-// Sparse is a matrix in compressed rows: row i has Values[k] in column
-// Columns[k] for Start[i] ≤ k < Start[i+1], with the columns increasing.
-type Sparse struct {
-	Start   []int
-	Columns []int32
-	Values  []float64
-}
-
-// Row returns the columns and the values of row i.
-func (s *Sparse) Row(i int) (columns []int32, values []float64) {
-	from, to := s.Start[i], s.Start[i+1]
-	return s.Columns[from:to], s.Values[from:to]
-}
+// Sparse is a matrix in compressed rows.
+type Sparse = datafile.Sparse

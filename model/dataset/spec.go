@@ -29,7 +29,6 @@ type Spec struct {
 	Generate *Generator `key:"generate" help:"Generated rows, in place of a file."`
 
 	datafile.Options
-	Labels string `key:"labels" help:"IDX file with the labels of an IDX file's images. By default the one named like it, with labels-idx1 for images-idx3."`
 
 	Target      []string `key:"target,single" help:"Columns to predict: names, numbers from 1, or ranges such as 9..10. By default the last column."`
 	Features    []string `key:"features,single" help:"Columns to use as inputs. By default all but the target and those ignored."`

@@ -1,0 +1,224 @@
+package datafile
+
+import (
+	"bytes"
+	"fmt"
+	"regexp"
+	"slices"
+)
+
+// delimiters are in order of preference: the rarer a character is inside a
+// cell, the more it means when every line has it.
+var delimiters = []delimiter{{"tab", '\t'}, {"semicolon", ';'}, {"bar", '|'}, {"comma", ','}, {"space", ' '}}
+
+type delimiter struct {
+	name      string
+	character byte
+}
+
+// dialect is how a text file is written.
+type dialect struct {
+	delimiter delimiter
+	shape
+	layout
+	notation notation
+}
+
+func (d dialect) String() string {
+	mark := "point"
+	if d.notation.mark == ',' {
+		mark = "comma"
+	}
+	return fmt.Sprintf("delimiter: %s, decimal: %s, header: %t", d.delimiter.name, mark, d.names != nil)
+}
+
+// trial is the start of a file as one delimiter cuts it.
+type trial struct {
+	delimiter delimiter
+	shape
+	rows     []record
+	comments []record // without their marks
+
+	fitting, numbers, words int // rows of the usual width, and the cells in them
+}
+
+var excelHint = regexp.MustCompile(`^"?sep=(.)"?\s*$`)
+
+func (s source) findDialect() (dialect, error) {
+	head, hint, err := s.sample()
+	if err != nil {
+		return dialect{}, err
+	}
+	var best trial
+	for _, d := range delimiters {
+		if s.Delimiter == d.name || s.Delimiter == "" && (hint == 0 || hint == d.character) {
+			if t := try(head, d); best.rows == nil || t.beats(best) {
+				best = t
+			}
+		}
+	}
+	d := dialect{delimiter: best.delimiter, shape: best.shape}
+	if d.layout, err = findLayout(best.rows, d.shape, s.Options); err != nil {
+		return d, err
+	}
+	if d.names == nil && s.Header == nil {
+		d.names = best.commentedHeader(d.first)
+	}
+	data := slices.DeleteFunc(best.rows, func(row record) bool { return row.line < d.first })
+	if s.Delimiter == "" && d.names == nil && d.delimiter.character == ',' && allThousands(data) {
+		return d, fmt.Errorf("line %d: %s may be one number or several; set `delimiter: comma` if the commas part columns",
+			data[0].line, bytes.Join(data[0].cells, []byte(",")))
+	}
+	d.notation, err = findNotation(data, d.delimiter.character, s.Options)
+	return d, err
+}
+
+// sample returns the first lines, with those to be skipped left blank, and the
+// delimiter that a first line names for Excel.
+func (s source) sample() (head []byte, hint byte, err error) {
+	text, err := s.lines()
+	if err != nil {
+		return nil, 0, err
+	}
+	const enoughBytes, fewestRows = 256 << 10, 8
+	for rows := 0; rows < sampleRows && (rows < fewestRows || len(head) < enoughBytes) && len(head) < longestLine; {
+		line, ok := text.next()
+		if !ok {
+			break
+		}
+		if match := excelHint.FindSubmatch(line); match != nil && text.number == 1 {
+			hint = match[1][0]
+		} else if s.Skip == nil || text.number > *s.Skip {
+			head = append(head, line...)
+			if len(line) > 0 && !hasCommentMark(line) {
+				rows++
+			}
+		}
+		head = append(head, '\n')
+	}
+	return head, hint, text.err()
+}
+
+func try(head []byte, d delimiter) trial {
+	t := trial{delimiter: d}
+	text := newLines(bytes.NewReader(head))
+	cutter := splitter{text: text, delimiter: d.character}
+	var marked []record
+	for line, ok := text.next(); ok; line, ok = text.next() {
+		row := record{line: text.number}
+		if hasCommentMark(line) {
+			row.cells = [][]byte{bytes.Clone(line)}
+			marked = append(marked, row)
+			continue
+		}
+		cutter.cells, cutter.store = nil, nil // the row keeps them
+		// A row that cannot be cut is no evidence. Reading it later reports it.
+		if row.cells, _ = cutter.split(line); len(filled(row.cells)) > 0 {
+			t.rows = append(t.rows, row)
+		}
+	}
+	t.shape = usualShape(t.rows)
+	for _, row := range marked {
+		if line := row.cells[0]; t.isComment(line, d.character) {
+			t.comments = append(t.comments, record{row.line, splitAlone(bytes.TrimLeft(line, "#%/ "), d.character)})
+		} else {
+			t.rows = append(t.rows, record{row.line, splitAlone(line, d.character)})
+		}
+	}
+	slices.SortFunc(t.rows, func(a, b record) int { return a.line - b.line })
+	t.count()
+	return t
+}
+
+// usualShape takes the width that most of the later rows have.
+func usualShape(rows []record) (s shape) {
+	votes := map[int]int{}
+	for _, row := range rows[len(rows)/2:] {
+		votes[len(row.cells)]++
+	}
+	if len(rows) > 0 { // the first row breaks a tie, which a short last row would win
+		s.width = len(rows[0].cells)
+	}
+	for _, row := range rows[len(rows)/2:] {
+		if votes[len(row.cells)] > votes[s.width] {
+			s.width = len(row.cells)
+		}
+	}
+	for _, row := range rows {
+		if len(row.cells) == s.width {
+			s.need = max(s.need, len(filled(row.cells)))
+		}
+	}
+	return s
+}
+
+func (t *trial) count() {
+	for _, row := range t.rows {
+		if !t.fits(row.cells) {
+			continue
+		}
+		t.fitting++
+		for _, cell := range row.cells {
+			if IsNumber(cell) {
+				t.numbers++
+			} else if len(cell) > 0 {
+				t.words++
+			}
+		}
+	}
+}
+
+// beats reports whether t reads the sample better than a preferred delimiter.
+func (t trial) beats(preferred trial) bool {
+	switch {
+	case t.width < 2:
+		return false
+	case preferred.width < 2:
+		return true
+	case t.fitting < preferred.fitting || t.numbers < preferred.numbers:
+		return false
+	}
+	return t.numbers > preferred.numbers || t.fitting > preferred.fitting || t.numbers > 0 && t.words < preferred.words
+}
+
+// commentedHeader returns the names in a comment just above the first row,
+// where NumPy's savetxt puts them.
+func (t trial) commentedHeader(first int) [][]byte {
+	for _, row := range t.comments {
+		if row.line == first-1 && t.fits(row.cells) && !slices.ContainsFunc(row.cells, IsNumber) {
+			return row.cells
+		}
+	}
+	return nil
+}
+
+func allThousands(rows []record) bool {
+	for _, row := range rows {
+		if _, ok := pointNotation.parse(bytes.Join(row.cells, []byte(","))); !ok {
+			return false
+		}
+	}
+	return len(rows) > 0
+}
+
+func hasCommentMark(line []byte) bool {
+	line = bytes.TrimLeft(line, " ")
+	return len(line) > 0 && (line[0] == '#' || line[0] == '%' || bytes.HasPrefix(line, []byte("//")) || bytes.HasPrefix(line, []byte("```")))
+}
+
+// isComment tells a comment from a row that starts with a cell such as #N/A or
+// #ff0000: that has no space after the mark, and the width of the table.
+func (s shape) isComment(line []byte, delimiter byte) bool {
+	if !hasCommentMark(line) {
+		return false
+	}
+	rest := bytes.TrimLeft(bytes.TrimLeft(line, " "), "#%/`")
+	return len(rest) == 0 || rest[0] == ' ' || !s.fits(splitAlone(line, delimiter))
+}
+
+// splitAlone cuts a single line, into no cells if a quote stays open.
+func splitAlone(line []byte, delimiter byte) [][]byte {
+	cutter := splitter{text: &lines{}, delimiter: delimiter}
+	cells, _ := cutter.split(line)
+	return cells
+}

@@ -1,0 +1,179 @@
+package datafile
+
+import (
+	"bufio"
+	"bytes"
+	"compress/bzip2"
+	"compress/gzip"
+	"context"
+	"errors"
+	"fmt"
+	"io"
+	"regexp"
+
+	"golang.org/x/net/html/charset"
+	"golang.org/x/text/transform"
+
+	"github.com/gradus/gradus/internal/machine"
+)
+
+// Limits that stop a file from expanding without end.
+const (
+	longestLine   = 32 << 20
+	freeExpansion = 256 << 20 // bytes to which any compressed file may unpack
+	mostExpansion = 200       // times its size, beyond that
+)
+
+var (
+	gzipMagic  = []byte{0x1f, 0x8b}
+	bzip2Magic = regexp.MustCompile(`^BZh[1-9]`)
+)
+
+// source is a file that can be read from its start any number of times.
+type source struct {
+	ctx  context.Context
+	file *io.SectionReader
+	Options
+}
+
+// open returns the file's content, unpacked.
+func (s source) open() (io.Reader, error) {
+	raw := bufio.NewReader(io.NewSectionReader(s.file, 0, s.file.Size()))
+	magic, _ := raw.Peek(4) // an error shows again at the next read
+	content := &guarded{s.ctx, raw, 0, max(freeExpansion, mostExpansion*s.file.Size())}
+	switch {
+	case bytes.HasPrefix(magic, gzipMagic):
+		unpacked, err := gzip.NewReader(raw)
+		if err != nil {
+			return nil, damaged(err)
+		}
+		content.reader = unpacked
+	case bzip2Magic.Match(magic):
+		content.reader = bzip2.NewReader(raw)
+	}
+	return content, nil
+}
+
+// head returns the first bytes of the content.
+func (s source) head(size int64) ([]byte, error) {
+	content, err := s.open()
+	if err != nil {
+		return nil, err
+	}
+	return io.ReadAll(io.LimitReader(content, size))
+}
+
+// all returns the whole content, which is to be expanded in memory.
+func (s source) all() ([]byte, error) {
+	const expansion = 8
+	content, err := s.head(int64(memory()/expansion) + 1)
+	if err != nil {
+		return nil, err
+	}
+	return content, Fits(expansion * float64(len(content)))
+}
+
+// guarded is a reader that can be cancelled and has a limit.
+type guarded struct {
+	ctx         context.Context
+	reader      io.Reader
+	read, limit int64
+}
+
+func (g *guarded) Read(p []byte) (int, error) {
+	if err := g.ctx.Err(); err != nil {
+		return 0, err
+	}
+	n, err := g.reader.Read(p)
+	if g.read += int64(n); g.read > g.limit {
+		return n, fmt.Errorf("it unpacks to more than %s, over %d times its size; if it is sound, unpack it first",
+			machine.Size(float64(g.limit)), mostExpansion)
+	}
+	if err != nil && !errors.Is(err, io.EOF) {
+		err = damaged(err)
+	}
+	return n, err
+}
+
+func damaged(cause error) error { return fmt.Errorf("the file is truncated or corrupt: %w", cause) }
+
+// lines reads text line by line, whatever the line ends. The zero value has none.
+type lines struct {
+	scanner *bufio.Scanner
+	number  int // of the line last read
+}
+
+// lines returns the content as lines of UTF-8.
+func (s source) lines() (*lines, error) {
+	head, err := s.head(1000)
+	if err != nil {
+		return nil, err
+	}
+	// The library takes pure ASCII for Windows-1252. The added letter makes it UTF-8.
+	head = append(bytes.TrimRightFunc(head, func(r rune) bool { return r > 0x7f }), "é\n"...)
+	encoding, _, _ := charset.DetermineEncoding(head, "text/plain; charset="+s.Encoding)
+	content, err := s.open()
+	if err != nil {
+		return nil, err
+	}
+	return newLines(transform.NewReader(content, encoding.NewDecoder())), nil
+}
+
+func newLines(text io.Reader) *lines {
+	scanner := bufio.NewScanner(text)
+	scanner.Buffer(make([]byte, 64<<10), longestLine)
+	scanner.Split(splitLine)
+	return &lines{scanner: scanner}
+}
+
+func splitLine(data []byte, atEOF bool) (advance int, line []byte, err error) {
+	end := bytes.IndexByte(data, '\n')
+	if end < 0 {
+		end = len(data)
+	}
+	if cr := bytes.IndexByte(data[:end], '\r'); cr >= 0 && cr+1 < end {
+		return cr + 1, data[:cr], nil
+	}
+	if len(data) == 0 || end == len(data) && !atEOF {
+		return 0, nil, nil
+	}
+	return min(end+1, len(data)), bytes.TrimSuffix(data[:end], []byte("\r")), nil
+}
+
+// next returns the next line, which is valid until the following call.
+func (l *lines) next() (line []byte, ok bool) {
+	if l.scanner == nil || !l.scanner.Scan() || l.scanner.Err() != nil {
+		return nil, false
+	}
+	if l.number++; l.number == 1 {
+		return bytes.TrimPrefix(l.scanner.Bytes(), []byte("\ufeff")), true
+	}
+	return l.scanner.Bytes(), true
+}
+
+// err tells why next returned no line, unless the text has ended.
+func (l *lines) err() error {
+	if errors.Is(l.scanner.Err(), bufio.ErrTooLong) {
+		return fmt.Errorf("line %d is longer than the limit of %s", l.number+1, machine.Size(longestLine))
+	}
+	return l.scanner.Err()
+}
+
+// mostRows counts the lines that are not empty, so that a table of the given
+// width is allocated once. It stops as soon as that would not fit in memory.
+func (s source) mostRows(width int) (int, error) {
+	text, err := s.lines()
+	if err != nil {
+		return 0, err
+	}
+	rows := 0
+	for line, ok := text.next(); ok; line, ok = text.next() {
+		if len(line) > 0 {
+			rows++
+		}
+		if err := Fits(8 * float64(rows) * float64(width)); err != nil {
+			return 0, err
+		}
+	}
+	return rows, text.err()
+}

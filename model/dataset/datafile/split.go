@@ -1,0 +1,115 @@
+package datafile
+
+import (
+	"bytes"
+	"fmt"
+	"strings"
+	"unicode"
+)
+
+// widestRow bounds the cells of a row, and with them the cost of looking at one.
+const widestRow = 1 << 20
+
+// splitter cuts lines into cells, as RFC 4180 has it, but for any delimiter
+// and without the spaces around a cell.
+type splitter struct {
+	text      *lines
+	delimiter byte // a space stands for any run of spaces and tabs
+	arff      bool // single quotes too, with backslash escapes, and within one line
+
+	cells [][]byte
+	store []byte // the text of the cells
+}
+
+// split returns the cells of the row that starts with line, valid until the
+// next call. It reads on if a quoted cell spans lines.
+func (s *splitter) split(line []byte) ([][]byte, error) {
+	s.cells, s.store = s.cells[:0], s.store[:0]
+	for more := true; more; {
+		if line = s.skipSpace(line); len(line) == 0 && s.delimiter == ' ' {
+			break
+		}
+		from := len(s.store)
+		if len(line) > 0 && (line[0] == '"' || s.arff && line[0] == '\'') {
+			var err error
+			if line, err = s.unquote(line); err != nil {
+				return nil, err
+			}
+		}
+		end := s.cellEnd(line)
+		s.store = append(s.store, line[:end]...)
+		s.cells = append(s.cells, trim(s.store[from:]))
+		if len(s.cells) > widestRow {
+			return nil, fmt.Errorf("line %d has more than the limit of %d cells", s.text.number, widestRow)
+		}
+		more = end < len(line)
+		line = line[min(end+1, len(line)):]
+	}
+	return s.cells, nil
+}
+
+func (s *splitter) skipSpace(line []byte) []byte {
+	for len(line) > 0 && (line[0] == ' ' || line[0] == '\t' && s.delimiter != '\t') {
+		line = line[1:]
+	}
+	return line
+}
+
+func (s *splitter) cellEnd(line []byte) int {
+	for i, c := range line {
+		if c == s.delimiter || c == '\t' && s.delimiter == ' ' {
+			return i
+		}
+	}
+	return len(line)
+}
+
+// unquote stores the quoted text that line starts with, and returns the rest.
+func (s *splitter) unquote(line []byte) (rest []byte, err error) {
+	quote, opened := line[0], s.text.number
+	for line = line[1:]; ; {
+		for i := 0; i < len(line); i++ {
+			switch last := i+1 == len(line); {
+			case !last && (s.arff && line[i] == '\\' || line[i] == quote && line[i+1] == quote):
+				i++
+			case line[i] == quote:
+				rest = line[i+1:]
+				if s.text.number > opened && len(trim(rest[:s.cellEnd(rest)])) > 0 {
+					return nil, unclosed(opened) // this quote opens a later cell
+				}
+				return rest, nil
+			}
+			s.store = append(s.store, line[i])
+		}
+		if s.arff || len(s.store) > longestLine {
+			return nil, unclosed(opened)
+		}
+		var ok bool
+		if line, ok = s.text.next(); !ok {
+			return nil, unclosed(opened)
+		}
+		s.store = append(s.store, '\n')
+	}
+}
+
+func unclosed(line int) error {
+	return fmt.Errorf("line %d opens a quote that is not closed; the file may be truncated", line)
+}
+
+// trim removes spaces, and the invisible characters that exports leave.
+func trim(cell []byte) []byte {
+	if n := len(cell); n == 0 || ' ' < cell[0] && cell[0] <= '~' && ' ' < cell[n-1] && cell[n-1] <= '~' {
+		return cell
+	}
+	return bytes.TrimFunc(cell, func(r rune) bool {
+		return unicode.IsSpace(r) || strings.ContainsRune("\x00\x1a\u200b\ufeff", r)
+	})
+}
+
+// filled returns cells without the empty ones at the end.
+func filled(cells [][]byte) [][]byte {
+	for len(cells) > 0 && len(cells[len(cells)-1]) == 0 {
+		cells = cells[:len(cells)-1]
+	}
+	return cells
+}

@@ -1,0 +1,151 @@
+package datafile
+
+import (
+	"fmt"
+	"math"
+	"sort"
+	"strconv"
+
+	"github.com/gradus/gradus/internal/machine"
+)
+
+// Table is the content of a data file, as read and not yet interpreted.
+type Table struct {
+	Path    string
+	Format  string
+	Dialect string // how it was read, in words
+	Named   bool   // whether the file names its columns
+
+	Rows    int
+	Columns []Column
+	// Cells holds Rows × len(Columns) cells, by rows. A cell is a number, or
+	// else a NaN that stands for a missing value or a word: see [IsMissing]
+	// and [Column.Label].
+	Cells []float64
+
+	// Sparse holds the features of a sparse file, whose only column is the
+	// label. They keep the file's indices, from FirstIndex to LastIndex.
+	Sparse                *Sparse
+	FirstIndex, LastIndex int
+
+	jumps []jump
+}
+
+// Column describes the cells of a column.
+type Column struct {
+	Name        string // its number, from 1, if the file gives no name
+	Named       bool
+	Categorical bool     // the file declares that its values are categories
+	Words       []string // the distinct cells that are not numbers, as they first occur
+	Texts       int      // cells that hold a word
+	Missing     int
+}
+
+// Sparse is a matrix in compressed rows: row i has Values[k] in column
+// Columns[k] for Start[i] ≤ k < Start[i+1], with the columns increasing.
+type Sparse struct {
+	Start   []int
+	Columns []int32
+	Values  []float64
+}
+
+// Row returns the columns and the values of row i.
+func (s *Sparse) Row(i int) (columns []int32, values []float64) {
+	from, to := s.Start[i], s.Start[i+1]
+	return s.Columns[from:to], s.Values[from:to]
+}
+
+// A cell that is not a number is a quiet NaN whose low bits count the column's
+// words from 1, with 0 for a missing value. So one pass fills one matrix, and a
+// column's kind is decided only when all of it has been seen.
+const quietNaN = 0x7ff8 << 48
+
+var missingCell = math.Float64frombits(quietNaN)
+
+func wordCell(index int) float64 { return math.Float64frombits(quietNaN + 1 + uint64(index)) }
+
+// IsMissing reports whether a cell has no value.
+func IsMissing(cell float64) bool { return math.Float64bits(cell) == quietNaN }
+
+// IsWord reports whether a cell holds text.
+func IsWord(cell float64) bool { return math.IsNaN(cell) && !IsMissing(cell) }
+
+// Label returns the text of one of the column's cells.
+func (c *Column) Label(cell float64) string {
+	switch {
+	case IsMissing(cell):
+		return ""
+	case IsWord(cell):
+		return c.Words[math.Float64bits(cell)-quietNaN-1]
+	}
+	return strconv.FormatFloat(cell, 'f', -1, 64)
+}
+
+// Row returns the cells of row i.
+func (t *Table) Row(i int) []float64 { return t.Cells[i*len(t.Columns):][:len(t.Columns)] }
+
+// Cell returns the cell in row i and column j.
+func (t *Table) Cell(i, j int) float64 { return t.Cells[i*len(t.Columns)+j] }
+
+// Find returns the first row whose cell in column j satisfies is, or -1.
+func (t *Table) Find(j int, is func(cell float64) bool) int {
+	for i := range t.Rows {
+		if is(t.Cell(i, j)) {
+			return i
+		}
+	}
+	return -1
+}
+
+// jump records that a row is not on the line after the row before it.
+type jump struct{ row, line int }
+
+// line returns the line of the file, or the row of the sheet, that holds row i.
+func (t *Table) line(i int) int {
+	k := sort.Search(len(t.jumps), func(k int) bool { return t.jumps[k].row > i })
+	if k == 0 {
+		return i + 1
+	}
+	return t.jumps[k-1].line + i - t.jumps[k-1].row
+}
+
+// addRow counts a row that was found on the given line.
+func (t *Table) addRow(line int) {
+	if last := len(t.jumps) - 1; last < 0 || t.jumps[last].line+t.Rows-t.jumps[last].row != line {
+		t.jumps = append(t.jumps, jump{t.Rows, line})
+	}
+	t.Rows++
+}
+
+// Title names column j for a message.
+func (t *Table) Title(j int) string {
+	if !t.Columns[j].Named {
+		return fmt.Sprintf("column %d", j+1)
+	}
+	return fmt.Sprintf("column %d (%q)", j+1, clip(t.Columns[j].Name))
+}
+
+// Place names a cell for a message, by its row as an editor or a spreadsheet
+// counts them.
+func (t *Table) Place(i, j int) string { return fmt.Sprintf("row %d, %s", t.line(i), t.Title(j)) }
+
+// clip shortens text for a message.
+func clip[T string | []byte](text T) string {
+	const longest = 60
+	if len(text) > longest {
+		return string(text[:longest]) + "…"
+	}
+	return string(text)
+}
+
+// memory is the number of bytes that one table may take.
+var memory = func() float64 { return machine.Memory() / 2 }
+
+// Fits refuses data that would take more than half of the memory.
+func Fits(bytes float64) error {
+	if bytes <= memory() {
+		return nil
+	}
+	return fmt.Errorf("the data need at least %s, and the limit is %s, half of the memory",
+		machine.Size(bytes), machine.Size(memory()))
+}

@@ -1,0 +1,249 @@
+package datafile
+
+import (
+	"bytes"
+	"errors"
+	"fmt"
+	"io"
+	"math"
+	"regexp"
+	"slices"
+	"strconv"
+	"time"
+
+	"github.com/richardlehane/mscfb"
+)
+
+// The records of BIFF8, the format of Excel 97 to 2003, that hold data. The
+// names are those of Microsoft's specification, [MS-XLS].
+const (
+	recordFormula    = 0x0006
+	recordEOF        = 0x000a
+	recordDate1904   = 0x0022
+	recordFilePass   = 0x002f
+	recordContinue   = 0x003c
+	recordBoundSheet = 0x0085
+	recordMulRK      = 0x00bd
+	recordRString    = 0x00d6
+	recordXF         = 0x00e0
+	recordSST        = 0x00fc
+	recordLabelSST   = 0x00fd
+	recordNumber     = 0x0203
+	recordLabel      = 0x0204
+	recordBoolErr    = 0x0205
+	recordString     = 0x0207
+	recordRK         = 0x027e
+	recordFormat     = 0x041e
+	recordBOF        = 0x0809
+
+	versionBIFF8 = 0x0600
+)
+
+func readXLS(s source) (*Table, error) {
+	content, err := s.all()
+	if err != nil {
+		return nil, err
+	}
+	stream, err := workbookStream(content)
+	if err != nil {
+		return nil, err
+	}
+	return readBIFF(stream, s.Options)
+}
+
+// workbookStream takes the workbook out of its container, a compound file.
+func workbookStream(content []byte) (stream []byte, err error) {
+	defer survive(&err)
+	container, err := mscfb.New(bytes.NewReader(content))
+	if err != nil {
+		return nil, damaged(err)
+	}
+	for _, entry := range container.File {
+		switch {
+		case entry.Name == "EncryptedPackage":
+			return nil, errPassword
+		case entry.Name != "Workbook" || len(entry.Path) > 0:
+		case entry.Size < 0 || entry.Size > int64(len(content)):
+			return nil, damaged(io.ErrUnexpectedEOF)
+		default:
+			stream = make([]byte, entry.Size)
+			if _, err := io.ReadFull(entry, stream); err != nil {
+				return nil, damaged(err)
+			}
+			return stream, nil
+		}
+	}
+	return nil, errors.New("it holds no workbook of Excel 97 or later; save it as .xlsx")
+}
+
+var errPassword = errors.New("the workbook has a password; save a copy without one")
+
+// biffBook is what the sheets of a workbook share.
+type biffBook struct {
+	stream      []byte
+	strings     [][]byte
+	styles      []int        // the number format of each cell style
+	dateFormats map[int]bool // by number format, for those that the book defines
+	epoch       time.Time
+}
+
+func readBIFF(stream []byte, o Options) (*Table, error) {
+	book := &biffBook{stream: stream, dateFormats: map[int]bool{}, epoch: time.Date(1899, 12, 30, 0, 0, 0, 0, time.UTC)}
+	var sheets []sheet
+	err := walkRecords(stream, 0, func(kind int, r *biffRecord) error {
+		switch kind {
+		case recordFilePass:
+			return errPassword
+		case recordBoundSheet:
+			offset, state, sheetKind := r.uint(4), r.uint(1), r.uint(1)
+			if name := r.text(r.uint(1)); sheetKind == 0 { // not a chart or a macro
+				sheets = append(sheets, sheet{string(name), state&3 != 0, func() ([]record, error) { return book.rows(offset) }})
+			}
+		case recordSST:
+			r.uint(4)
+			for count := r.uint(4); count > 0 && !r.short; count-- {
+				book.strings = append(book.strings, trim(r.text(r.uint(2))))
+			}
+		case recordFormat:
+			id := r.uint(2)
+			book.dateFormats[id] = dateCode.Match(formatLiteral.ReplaceAll(r.text(r.uint(2)), nil))
+		case recordXF:
+			r.uint(2)
+			book.styles = append(book.styles, r.uint(2))
+		case recordDate1904:
+			if r.uint(2) == 1 {
+				book.epoch = time.Date(1904, 1, 1, 0, 0, 0, 0, time.UTC)
+			}
+		}
+		return nil
+	})
+	if err != nil {
+		return nil, err
+	}
+	return readSheet(sheets, o)
+}
+
+var (
+	formatLiteral = regexp.MustCompile(`"[^"]*"|[\\_*].|\[[^\]]*\]`)
+	dateCode      = regexp.MustCompile(`(?i)[dmyhs]`)
+)
+
+// number returns the text of a number in a cell of the given style.
+func (b *biffBook) number(value float64, style int) []byte {
+	if style < len(b.styles) && 0 <= value && value < 3e6 {
+		format := b.styles[style]
+		isDate, defined := b.dateFormats[format]
+		if isDate || !defined && (14 <= format && format <= 22 || 45 <= format && format <= 47) {
+			return time.Unix(b.epoch.Unix()+int64(math.Round(value*24*60*60)), 0).UTC().AppendFormat(nil, time.DateTime)
+		}
+	}
+	return strconv.AppendFloat(nil, value, 'g', -1, 64)
+}
+
+// biffSheet gathers a sheet's cells, which may come in any order.
+type biffSheet struct {
+	*biffBook
+	cells       map[int][][]byte // by row
+	row, column int              // of the latest cell
+	bytes       float64
+}
+
+func (b *biffBook) rows(offset int) ([]record, error) {
+	s := biffSheet{biffBook: b, cells: map[int][][]byte{}}
+	if err := walkRecords(b.stream, offset, s.add); err != nil {
+		return nil, err
+	}
+	var rows []record
+	for row, cells := range s.cells {
+		if cells = filled(cells); len(cells) > 0 {
+			rows = append(rows, record{row + 1, cells})
+		}
+	}
+	slices.SortFunc(rows, func(a, b record) int { return a.line - b.line })
+	return rows, nil
+}
+
+func (s *biffSheet) add(kind int, r *biffRecord) error {
+	switch kind {
+	case recordString: // the result of the formula before it
+		return s.set(trim(r.text(r.uint(2))))
+	case recordNumber, recordRK, recordMulRK, recordLabelSST, recordLabel, recordRString, recordBoolErr, recordFormula:
+		s.row, s.column = r.uint(2), r.uint(2)
+	default:
+		return nil
+	}
+	style := r.uint(2)
+	switch kind {
+	case recordNumber:
+		return s.set(s.number(math.Float64frombits(r.bits(8)), style))
+	case recordRK, recordMulRK:
+		for {
+			if err := s.set(s.number(decodeRK(uint32(r.bits(4))), style)); err != nil || len(r.data) < 6 {
+				return err
+			}
+			s.column, style = s.column+1, r.uint(2)
+		}
+	case recordLabelSST:
+		if index := r.uint(4); index < len(s.strings) {
+			return s.set(s.strings[index])
+		}
+		return damaged(fmt.Errorf("row %d refers to a text that is not there", s.row+1))
+	case recordBoolErr:
+		return s.set(truthOrError(r.uint(1), r.uint(1) != 0))
+	case recordFormula:
+		return s.set(s.formulaResult(r.bits(8), style))
+	}
+	return s.set(trim(r.text(r.uint(2))))
+}
+
+func (s *biffSheet) set(cell []byte) error {
+	const columns = 256
+	if s.column >= columns {
+		return damaged(fmt.Errorf("row %d has a cell beyond the last column", s.row+1))
+	}
+	row := s.cells[s.row]
+	added := max(0, s.column+1-len(row))
+	row = append(row, make([][]byte, added)...)
+	row[s.column], s.cells[s.row] = cell, row
+	s.bytes += float64(added * cellBytes)
+	return Fits(s.bytes)
+}
+
+// decodeRK unpacks 30 bits: an integer if bit 1 is set, or else the top of a
+// float64; to be divided by 100 if bit 0 is set.
+func decodeRK(rk uint32) float64 {
+	value := math.Float64frombits(uint64(rk&^3) << 32)
+	if rk&2 != 0 {
+		value = float64(int32(rk) >> 2)
+	}
+	if rk&1 != 0 {
+		value /= 100
+	}
+	return value
+}
+
+// formulaResult unpacks the stored result of a formula: a number, or if the
+// top bits are all set, a kind in the first byte and a value in the third.
+func (b *biffBook) formulaResult(bits uint64, style int) []byte {
+	const truth, failure = 1, 2
+	switch kind := byte(bits); {
+	case bits>>48 != 0xffff:
+		return b.number(math.Float64frombits(bits), style)
+	case kind == truth || kind == failure:
+		return truthOrError(int(byte(bits>>16)), kind == failure)
+	}
+	return nil // empty, or a text in the next record
+}
+
+func truthOrError(code int, isError bool) []byte {
+	const notAvailable = 0x2a
+	switch {
+	case isError && code == notAvailable:
+		return []byte("#N/A")
+	case isError:
+		return []byte("#ERROR!")
+	case code != 0:
+		return []byte("TRUE")
+	}
+	return []byte("FALSE")
+}

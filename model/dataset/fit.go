@@ -1,0 +1,160 @@
+package dataset
+
+import (
+	"fmt"
+	"math"
+
+	"github.com/gradus/gradus/model/dataset/datafile"
+)
+
+// moments gathers a column's statistics in two passes, each in the rows' order.
+type moments struct {
+	count, sum, least, most float64
+	squares                 float64 // of the deviations from the mean, in units of the range
+}
+
+func (m *moments) add(x float64) {
+	if m.count == 0 || x < m.least {
+		m.least = x
+	}
+	if m.count == 0 || x > m.most {
+		m.most = x
+	}
+	m.count++
+	m.sum += x
+}
+
+// mean is exact for a constant column, where a rounding error would otherwise
+// be scaled up to order one.
+func (m *moments) mean() float64 {
+	if m.least == m.most {
+		return m.least
+	}
+	return m.sum / m.count
+}
+
+// addDeviation is the second pass, for x occurring the given number of times.
+// Dividing by the range keeps the squares from overflow and underflow.
+func (m *moments) addDeviation(x, times float64) {
+	if m.least < m.most {
+		d := (x - m.mean()) / (m.most - m.least)
+		m.squares += float64(times * d * d)
+	}
+}
+
+// scaling returns the shift and the scale for n rows, of which those not
+// counted were filled with the mean. A constant column keeps the scale 1.
+func (m *moments) scaling(kind Scaling, n int) (shift, scale float64) {
+	switch kind {
+	case ScaleStandard:
+		shift, scale = m.mean(), (m.most-m.least)*math.Sqrt(m.squares/float64(n))
+	case ScaleMinMax:
+		shift, scale = m.least, m.most-m.least
+	case ScaleNone:
+	}
+	if scale == 0 {
+		scale = 1
+	}
+	return shift, scale
+}
+
+// fit learns the fields of the given columns from the training rows.
+func (b *binding) fit(columns []int, roles Roles, rows []int32, kind Scaling, impute bool) ([]Field, error) {
+	t := b.table
+	stats := make([]moments, len(columns))
+	eachNumber := func(visit func(m *moments, x float64)) {
+		for _, i := range rows {
+			cells := t.Row(int(i))
+			for k, j := range columns {
+				if !math.IsNaN(cells[j]) {
+					visit(&stats[k], cells[j])
+				}
+			}
+		}
+	}
+	if kind != ScaleNone || impute {
+		eachNumber((*moments).add)
+	}
+	if kind == ScaleStandard {
+		eachNumber(func(m *moments, x float64) { m.addDeviation(x, 1) })
+	}
+	fields := make([]Field, len(columns))
+	for k, j := range columns {
+		f, m := &fields[k], &stats[k]
+		f.Name, f.Column = t.Columns[j].Name, j+1
+		categorical := roles.Categorical(t, j) || t.Columns[j].Texts > 0
+		if categorical {
+			f.Categories = categories(t, j, rows)
+		} else {
+			f.Shift, f.Scale = m.scaling(kind, len(rows))
+		}
+		switch {
+		case impute && m.count == 0 && f.Categories == nil:
+			return nil, fmt.Errorf("%s has no value in any training row; list it under `ignore`", t.Title(j))
+		case !categorical && (math.IsInf(m.sum, 0) || math.IsInf(m.most-m.least, 0)):
+			return nil, fmt.Errorf("%s has numbers too large to add up", t.Title(j))
+		case impute && categorical:
+			f.Fill = frequencies(t, j, rows, f.Categories)
+		case impute:
+			f.Fill = []float64{(m.mean() - f.Shift) / f.Scale}
+		}
+	}
+	return fields, nil
+}
+
+// frequencies returns the mean of a column's one-hot codes.
+func frequencies(t *datafile.Table, j int, rows []int32, labels []string) []float64 {
+	shares, total := make([]float64, len(labels)), 0.0
+	c := newCoder(&t.Columns[j], labels)
+	for _, i := range rows {
+		if cell := t.Cell(int(i), j); !datafile.IsMissing(cell) {
+			shares[c.code(cell)]++
+			total++
+		}
+	}
+	for k := range shares {
+		shares[k] /= total
+	}
+	return shares
+}
+
+// fitSparse scales without centring, so that zeros stay zeros: by the standard
+// deviation, or for minmax by the largest magnitude.
+func fitSparse(t *datafile.Table, rows []int32, kind Scaling) (*SparseFields, error) {
+	s := &SparseFields{FirstIndex: t.FirstIndex, Count: t.LastIndex - t.FirstIndex + 1}
+	if kind == ScaleNone {
+		return s, nil
+	}
+	if err := datafile.Fits(64 * float64(s.Count)); err != nil {
+		return nil, fmt.Errorf("to scale %d features, %w", s.Count, err)
+	}
+	stats := make([]moments, s.Count)
+	eachValue := func(visit func(m *moments, x float64)) {
+		for _, i := range rows {
+			indices, values := t.Sparse.Row(int(i))
+			for k, x := range values {
+				visit(&stats[int(indices[k])-s.FirstIndex], x)
+			}
+		}
+	}
+	eachValue((*moments).add)
+	for k := range stats {
+		m := &stats[k]
+		if zeros := float64(len(rows)) - m.count; zeros > 0 {
+			m.add(0)
+			m.count = float64(len(rows))
+			m.addDeviation(0, zeros)
+		}
+	}
+	eachValue(func(m *moments, x float64) { m.addDeviation(x, 1) })
+	s.Scale = make([]float64, s.Count)
+	for k, m := range stats {
+		if kind == ScaleMinMax {
+			m.least, m.most = 0, max(-m.least, m.most)
+		}
+		if _, s.Scale[k] = m.scaling(kind, len(rows)); math.IsInf(s.Scale[k], 0) || math.IsNaN(s.Scale[k]) {
+			return nil, fmt.Errorf("feature %d has numbers too large to add up", k+s.FirstIndex)
+		}
+	}
+	return s, nil
+}

@@ -1,0 +1,153 @@
+package dataset
+
+import (
+	"context"
+	"crypto/sha256"
+	"encoding/hex"
+	"errors"
+	"fmt"
+	"io"
+	"io/fs"
+	"os"
+	"path/filepath"
+	"strings"
+
+	"github.com/gradus/gradus/internal/badinput"
+	"github.com/gradus/gradus/model/dataset/datafile"
+)
+
+// Read returns the table of spec's file, with its labels if it holds IDX
+// images, or of its generator.
+func (l *Loader) Read(ctx context.Context, spec Spec) (*datafile.Table, error) {
+	if spec.Generate != nil {
+		table, err := spec.generate()
+		return table, badinput.Mark(err)
+	}
+	path, err := l.Locate(ctx, spec)
+	if err != nil {
+		return nil, err
+	}
+	options := spec.Options
+	if options.Labels != "" {
+		if options.Labels, err = l.Locate(ctx, Spec{File: options.Labels}); err != nil {
+			return nil, err
+		}
+	} else if labels, ok := Counterpart(path, "images", "labels"); ok {
+		options.Labels = labels
+	}
+	table, err := datafile.Read(ctx, path, options)
+	if err == nil && table.Format == "idx" && options.Labels == "" && len(spec.Target) == 0 {
+		err = badinput.Errorf("%s: IDX images need their labels: name that file under `labels`, or put it beside them with labels-idx1 for images-idx3 in its name", path)
+	}
+	return table, err
+}
+
+// Counterpart finds the labels beside a file of IDX images, or the images
+// beside their labels, by MNIST's way of naming them.
+func Counterpart(path, from, to string) (other string, found bool) {
+	dimensions := map[string]string{"images": "idx3", "labels": "idx1"}
+	dir, name := filepath.Split(path)
+	for _, joint := range []string{"-", "."} {
+		spell := func(part string) string { return part + joint + dimensions[part] }
+		if before, after, ok := strings.Cut(name, spell(from)); ok {
+			other = filepath.Join(dir, before+spell(to)+after)
+			_, err := os.Stat(other)
+			return other, err == nil
+		}
+	}
+	return "", false
+}
+
+// Locate returns the absolute path of spec's file, checked against its sha256.
+// It downloads a file that it cannot find, if spec has a url.
+func (l *Loader) Locate(ctx context.Context, spec Spec) (string, error) {
+	places := l.places(spec.File)
+	for _, path := range places {
+		if _, err := os.Stat(path); !errors.Is(err, fs.ErrNotExist) {
+			return path, errors.Join(err, checkFile(path, spec.SHA256))
+		}
+	}
+	if spec.URL == "" && spec.SHA256 == "" {
+		return "", notFound(spec.File, places)
+	}
+	cache, err := cacheDir()
+	if err != nil {
+		return "", fmt.Errorf("%s is not at %s, and there is no cache: %w", spec.File, places[0], err)
+	}
+	// Downloads are kept by their hash, so that equal names never collide and
+	// no name leads outside the cache.
+	path := filepath.Join(cache, strings.ToLower(spec.SHA256), filepath.Base(spec.File))
+	if checkFile(path, spec.SHA256) == nil {
+		return path, nil
+	}
+	if spec.URL == "" {
+		return "", notFound(spec.File, places)
+	}
+	if err := l.download(ctx, spec, path); err != nil {
+		return "", fmt.Errorf("download %s: %w\nFetch it some other way and put it at %s", spec.URL, err, strings.Join(places, " or "))
+	}
+	return path, nil
+}
+
+func notFound(file string, places []string) error {
+	return badinput.Errorf("the data file %s is not at %s", file, strings.Join(places, ", nor at "))
+}
+
+// places returns the absolute paths at which a file is looked for, in order.
+func (l *Loader) places(file string) (paths []string) {
+	if rest, ok := strings.CutPrefix(filepath.ToSlash(file), "~/"); ok {
+		if home, err := os.UserHomeDir(); err == nil {
+			file = filepath.Join(home, rest)
+		}
+	}
+	if filepath.IsAbs(file) {
+		return []string{file}
+	}
+	folders := []string{l.Dir}
+	if data := os.Getenv("GRADUS_DATA"); data != "" {
+		folders = append(folders, data)
+	}
+	if cache, err := cacheDir(); err == nil {
+		folders = append(folders, cache)
+	}
+	for _, folder := range folders {
+		path := filepath.Join(folder, file)
+		if absolute, err := filepath.Abs(path); err == nil {
+			path = absolute
+		}
+		paths = append(paths, path)
+	}
+	return paths
+}
+
+func cacheDir() (string, error) {
+	dir, err := os.UserCacheDir()
+	return filepath.Join(dir, "gradus"), err
+}
+
+// checkFile compares a file with its SHA-256, if one is given.
+func checkFile(path, want string) error {
+	if want == "" {
+		return nil
+	}
+	file, err := os.Open(path)
+	if err != nil {
+		return err
+	}
+	defer func() { _ = file.Close() }() // only read
+	if err := copyChecked(io.Discard, file, want); err != nil {
+		return fmt.Errorf("%s: %w", path, err)
+	}
+	return nil
+}
+
+func copyChecked(to io.Writer, from io.Reader, want string) error {
+	hash := sha256.New()
+	if _, err := io.Copy(io.MultiWriter(to, hash), from); err != nil {
+		return err
+	}
+	if got := hex.EncodeToString(hash.Sum(nil)); !strings.EqualFold(got, want) {
+		return badinput.Errorf("its sha256 is %s, but the experiment expects %s", got, want)
+	}
+	return nil
+}

@@ -1,0 +1,91 @@
+package dataset
+
+import (
+	"errors"
+	"fmt"
+	"math"
+	"slices"
+
+	"github.com/gradus/gradus/internal/random"
+)
+
+// partition holds the rows of a table by their use, each in the file's order.
+type partition struct{ train, validation, test []int32 }
+
+// divide deals rows into a partition. If class is not nil, each part has each
+// class in proportion, to within a row.
+func (s Spec) divide(rows []int32, fold int, class func(row int32) int) (partition, error) {
+	if s.Folds == 0 && s.Test.Share == 0 && s.Validation.Share == 0 {
+		return partition{train: rows}, nil
+	}
+	n, ordered := len(rows), s.Split == "ordered"
+	if s.Folds > n {
+		return partition{}, fmt.Errorf("%d folds need as many rows, and there are %d", s.Folds, n)
+	}
+	rest := slices.Clone(rows)
+	if !ordered {
+		random.New(*s.Seed, "split").Shuffle(n, func(a, b int) { rest[a], rest[b] = rest[b], rest[a] })
+		rest = groupByClass(rest, class)
+	}
+	var p partition
+	switch {
+	case s.Folds > 0 && ordered:
+		rest, p.test = take(rest, func(k int) bool { return k*s.Folds/n == fold-1 })
+	case s.Folds > 0:
+		rest, p.test = take(rest, func(k int) bool { return k%s.Folds == fold-1 })
+	default:
+		rest, p.test = take(rest, spread(s.Test.count(n), n, ordered))
+	}
+	if s.Validation.count(n) >= len(rest) {
+		return p, errors.New("no rows are left to train on")
+	}
+	p.train, p.validation = take(rest, spread(s.Validation.count(n), len(rest), ordered))
+	slices.Sort(p.train)
+	slices.Sort(p.validation)
+	slices.Sort(p.test)
+	return p, nil
+}
+
+// count returns how many of n rows a share holds out: the nearest number, but
+// at least one.
+func (h Holdout) count(n int) int {
+	if h.Share == 0 {
+		return 0
+	}
+	return max(1, int(math.Round(h.Share*float64(n))))
+}
+
+// groupByClass sorts rows by class and keeps their order within each.
+func groupByClass(rows []int32, class func(row int32) int) []int32 {
+	if class == nil {
+		return rows
+	}
+	groups := make([][]int32, mostClasses)
+	for _, row := range rows {
+		c := class(row)
+		groups[c] = append(groups[c], row)
+	}
+	return slices.Concat(groups...)
+}
+
+// spread chooses m of n positions: the last ones, or else evenly spaced ones,
+// which gives every run of positions its share.
+func spread(m, n int, last bool) func(k int) bool {
+	if last {
+		return func(k int) bool { return k >= n-m }
+	}
+	return func(k int) bool { return ((k+1)*m+n/2)/n > (k*m+n/2)/n }
+}
+
+// take removes the rows at the chosen positions.
+func take(rows []int32, chosen func(k int) bool) (rest, taken []int32) {
+	rest = rows[:0]
+	for k, row := range rows {
+		if chosen(k) {
+			taken = append(taken, row)
+		} else {
+			rest = append(rest, row)
+		}
+	}
+	return rest, taken
+}

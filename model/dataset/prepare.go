@@ -1,0 +1,185 @@
+package dataset
+
+import (
+	"crypto/sha256"
+	"encoding/binary"
+	"encoding/hex"
+	"errors"
+	"fmt"
+	"io"
+	"math"
+	"slices"
+
+	"github.com/gradus/gradus/model/dataset/datafile"
+)
+
+// Split is a data set ready for training. Runs share it, so nothing may write
+// to it.
+type Split struct {
+	Train, Validation, Test *Rows // nil if there are none
+	// Hash identifies the prepared values, however the files spelled them.
+	Hash string
+	// Path is where the file was found. It is empty for generated rows.
+	Path     string
+	Encoding *Encoding
+	// Notes tell of rows and values that were left out.
+	Notes []string
+}
+
+// parts returns those of the three parts that have rows.
+func (s *Split) parts() []*Rows {
+	return slices.DeleteFunc([]*Rows{s.Train, s.Validation, s.Test}, func(r *Rows) bool { return r == nil })
+}
+
+func (s *Split) note(text string) {
+	if !slices.Contains(s.Notes, text) {
+		s.Notes = append(s.Notes, text)
+	}
+}
+
+// request is one split to prepare.
+type request struct {
+	Spec
+	fold    int
+	classes bool
+}
+
+// split prepares the rows of t. If it may consume t, the training inputs take
+// the place of its cells.
+func (r request) split(t *datafile.Table, consume bool) (*Split, error) {
+	roles, err := r.Roles(t)
+	if err != nil {
+		return nil, err
+	}
+	if err := checkColumns(t, roles); err != nil {
+		return nil, err
+	}
+	s := &Split{Encoding: &Encoding{Columns: len(t.Columns), Named: t.Named, Missing: r.Missing, MissingValues: r.MissingValues}}
+	b := &binding{s.Encoding, t, roles.Inputs, roles.Targets, s.note}
+	p, err := r.learn(b, roles)
+	if err != nil {
+		return nil, err
+	}
+	if s.Validation, err = b.encode(p.validation, nil); err != nil {
+		return nil, err
+	}
+	if s.Test, err = b.encode(p.test, nil); err != nil {
+		return nil, err
+	}
+	var room []float64
+	if consume {
+		room = t.Cells
+	}
+	s.Train, err = b.encode(p.train, room)
+	return s, err
+}
+
+// checkColumns reports the columns that cannot be trained on, several at once.
+func checkColumns(t *datafile.Table, roles Roles) error {
+	const most = 10
+	var errs []error
+	for _, j := range slices.Concat(roles.Inputs, roles.Targets) {
+		if kind, err := Examine(t, j); err != nil && len(errs) < most && (kind == Empty || !roles.Categorical(t, j)) {
+			errs = append(errs, err)
+		}
+	}
+	return errors.Join(errs...)
+}
+
+// learn divides the rows, and fits b's encoding on those for training.
+func (r request) learn(b *binding, roles Roles) (p partition, err error) {
+	t := b.table
+	rows, err := b.usableRows()
+	if err != nil {
+		return p, err
+	}
+	// A target that could be classes is stratified even where it is fitted as a
+	// number, so that solvers with different losses meet the same split.
+	j := roles.Targets[0]
+	labels := ClassLabels(t, j, rows)
+	var class func(int32) int
+	if labels != nil && len(roles.Targets) == 1 {
+		classes := newCoder(&t.Columns[j], labels)
+		class = func(row int32) int { return classes.code(t.Cell(int(row), j)) }
+	}
+	if p, err = r.divide(rows, r.fold, class); err != nil {
+		return p, err
+	}
+	if b.Targets, err = b.fit(roles.Targets, roles, p.train, r.ScaleTarget, false); err != nil {
+		return p, err
+	}
+	if r.classes || slices.ContainsFunc(b.Targets, func(f Field) bool { return f.Categories != nil }) {
+		if b.Targets, err = classField(t, roles.Targets, labels); err != nil {
+			return p, err
+		}
+	}
+	if t.Sparse != nil {
+		b.Sparse, err = fitSparse(t, p.train, r.Scale)
+	} else {
+		b.Inputs, err = b.fit(roles.Inputs, roles, p.train, r.Scale, r.Missing == MissingMean)
+	}
+	return p, err
+}
+
+func classField(t *datafile.Table, targets []int, labels []string) ([]Field, error) {
+	j := targets[0]
+	switch {
+	case len(targets) > 1:
+		return nil, fmt.Errorf("classes need a single target column, and there are %d", len(targets))
+	case labels == nil:
+		return nil, fmt.Errorf("the target, %s, cannot be read as classes: those are up to %d texts or whole numbers, or any two numbers; "+
+			"fit a measured number with the loss squared", t.Title(j), mostClasses)
+	case len(labels) < 2:
+		return nil, fmt.Errorf("the target, %s, has only one class, %.60q", t.Title(j), labels[0])
+	}
+	return []Field{{Name: t.Columns[j].Name, Column: j + 1, Categories: labels}}, nil
+}
+
+// heldOut encodes a file of validation or test rows as the training file was.
+func (s *Split) heldOut(t *datafile.Table) (*Rows, error) {
+	b, err := s.Encoding.bind(t, true, s.note)
+	if err != nil {
+		return nil, err
+	}
+	rows, err := b.usableRows()
+	if err != nil {
+		return nil, err
+	}
+	return b.encode(rows, nil)
+}
+
+// hash returns the SHA-256 of everything that a run can see of the data.
+func (s *Split) hash() string {
+	h := sha256.New()
+	integer := func(n int) uint64 { return uint64(n) }
+	index := func(n int32) uint64 { return uint64(n) }
+	for _, r := range []*Rows{s.Train, s.Validation, s.Test} {
+		if r == nil {
+			r = &Rows{}
+		}
+		sparse := r.Sparse
+		if sparse == nil {
+			sparse = &Sparse{}
+		}
+		_, _ = fmt.Fprintln(h, r.N, r.Inputs, r.Outputs, r.Classes, r.Coded) // a hash never fails
+		for _, values := range [][]float64{r.X, r.Y, r.Unit, r.Levels[:], sparse.Values} {
+			writeWords(h, values, math.Float64bits)
+		}
+		writeWords(h, sparse.Start, integer)
+		writeWords(h, sparse.Columns, index)
+	}
+	return hex.EncodeToString(h.Sum(nil))
+}
+
+// writeWords writes the number of values, then each as eight bytes.
+func writeWords[T any](hash io.Writer, values []T, bits func(T) uint64) {
+	buffer := binary.LittleEndian.AppendUint64(nil, uint64(len(values)))
+	_, _ = hash.Write(buffer)
+	for chunk := range slices.Chunk(values, 4096) {
+		buffer = buffer[:0]
+		for _, value := range chunk {
+			buffer = binary.LittleEndian.AppendUint64(buffer, bits(value))
+		}
+		_, _ = hash.Write(buffer)
+	}
+}
