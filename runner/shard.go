@@ -1,0 +1,92 @@
+package runner
+
+import (
+	"fmt"
+	"strconv"
+	"strings"
+)
+
+// A Shard is share Index, from 1, of Count. The zero value is the whole.
+type Shard struct{ Index, Count int }
+
+// Set parses "I/N".
+func (s *Shard) Set(text string) error {
+	first, second, _ := strings.Cut(text, "/")
+	index, err1 := strconv.Atoi(first)
+	count, err2 := strconv.Atoi(second)
+	if err1 != nil || err2 != nil || index < 1 || index > count {
+		return fmt.Errorf("a shard is I/N with I from 1 to N, such as 2/8")
+	}
+	*s = Shard{index, count}
+	return nil
+}
+
+func (s Shard) String() string {
+	if s.Count == 0 {
+		return ""
+	}
+	return fmt.Sprintf("%d/%d", s.Index, s.Count)
+}
+
+// Type names the value of a flag.
+func (Shard) Type() string { return "I/N" }
+
+// A dealer deals work to the shards like cards, in the order of the plan, and
+// keeps what falls to its own. Each round starts one shard further on, so that
+// no shard gets the same solver every time.
+type dealer struct {
+	shard               Shard
+	runs, wholes, onces int // dealt so far
+	seen                map[string]bool
+}
+
+func newDealer(shard Shard) *dealer {
+	if shard.Count == 0 {
+		shard = Shard{1, 1}
+	}
+	return &dealer{shard: shard, seen: map[string]bool{}}
+}
+
+func (s Shard) gets(card int) bool { return (card+card/s.Count)%s.Count == s.Index-1 }
+
+// A hand says which of a task's seeds fall to the shard.
+type hand struct {
+	count int
+	shard Shard
+	first int // the card of the first seed
+}
+
+// has reports whether the hand holds the seed with that index.
+func (h hand) has(index int) bool { return h.count > 0 && h.shard.gets(h.first+index) }
+
+// dealRuns deals the seeds of a task one by one.
+func (d *dealer) dealRuns(seeds int) hand {
+	h := hand{shard: d.shard, first: d.runs}
+	d.runs += seeds
+	for card := h.first; card < d.runs; card++ {
+		if d.shard.gets(card) {
+			h.count++
+		}
+	}
+	return h
+}
+
+// dealWhole deals all the seeds of a task to one shard.
+func (d *dealer) dealWhole(seeds int) hand {
+	d.wholes++
+	if !d.shard.gets(d.wholes - 1) {
+		return hand{}
+	}
+	return hand{count: seeds, shard: Shard{1, 1}}
+}
+
+// dealOnce deals the work of that name the first time that it comes up, and
+// reports whether it fell to the shard.
+func (d *dealer) dealOnce(name string) bool {
+	if d.seen[name] {
+		return false
+	}
+	d.seen[name] = true
+	d.onces++
+	return d.shard.gets(d.onces - 1)
+}
