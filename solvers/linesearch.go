@@ -1,0 +1,210 @@
+package solvers
+
+import (
+	"math"
+	"slices"
+
+	"github.com/gradus/gradus/internal/kernel"
+	"github.com/gradus/gradus/internal/settings"
+)
+
+// A StepRule says which steps along a direction are acceptable.
+type StepRule string
+
+// The rules, for φ(α) = f(x + αp) (Nocedal and Wright 2006, section 3.1).
+const (
+	// Armijo backtracks until φ(α) ≤ φ(0) + c₁αφ′(0). It asks for values alone.
+	Armijo StepRule = "armijo"
+	// Goldstein keeps the decrease between two shares of −αφ′(0), which also
+	// rules out short steps. It asks for values alone.
+	Goldstein StepRule = "goldstein"
+	// Wolfe adds φ′(α) ≥ c₂φ′(0) to Armijo's condition.
+	Wolfe StepRule = "wolfe"
+	// StrongWolfe adds |φ′(α)| ≤ c₂|φ′(0)| to Armijo's condition.
+	StrongWolfe StepRule = "strong-wolfe"
+	// ExactStep finds a local minimum of φ, to |φ′(α)| ≤ 10⁻⁸|φ′(0)|.
+	ExactStep StepRule = "exact"
+)
+
+// LineSearch holds the settings of every method that picks a direction and
+// then a step along it.
+type LineSearch struct {
+	Rule   StepRule `key:"line_search" default:"strong-wolfe" choices:"armijo|goldstein|wolfe|strong-wolfe|exact" help:"Conditions that the step along each direction must meet."`
+	C1     float64  `key:"c1" default:"1e-4" range:"(0,1)" help:"armijo and both Wolfe rules: share of the predicted decrease that a step must reach."`
+	C2     float64  `key:"c2" default:"0.9" range:"(0,1)" help:"Both Wolfe rules: share of the starting slope that may remain."`
+	Shrink float64  `key:"shrink" default:"0.5" range:"(0,0.99]" help:"armijo: factor on a step that is refused."`
+	Margin float64  `key:"margin" default:"0.25" range:"(0,0.5)" help:"goldstein: the decrease must lie between this share of the predicted one and 1 minus this share."`
+}
+
+// Validate reports Wolfe conditions that no step need satisfy.
+func (s LineSearch) Validate() error {
+	if (s.Rule == Wolfe || s.Rule == StrongWolfe) && s.C1 >= s.C2 {
+		return settings.Errorf("c1", "must be below c2, which is %g", s.C2)
+	}
+	return nil
+}
+
+const (
+	exactSlopeShare = 1e-8
+	// maxLineTrials ends a search whose conditions cannot be met, as at a kink.
+	maxLineTrials = 60
+	// lineGrowth is the most by which one trial extends the last advance.
+	lineGrowth = 4
+)
+
+// search looks along l from a first step. If it finds a step, l.to is the new
+// point, with its gradient.
+func (s LineSearch) search(l *searchLine, step float64) (lineTrial, bool) {
+	if !(l.slope < 0 && step > 0) || math.IsInf(l.slope, 0) {
+		return lineTrial{}, false
+	}
+	step = min(step, math.MaxFloat64)
+	switch s.Rule {
+	case Armijo:
+		return l.backtrack(step, s.C1, s.Shrink, true)
+	case Goldstein:
+		return l.goldstein(step, s.Margin)
+	case Wolfe:
+		return l.wolfe(step, s.C1, s.C2*l.slope, math.Inf(1))
+	case StrongWolfe:
+		return l.wolfe(step, s.C1, s.C2*l.slope, -s.C2*l.slope)
+	}
+	return l.wolfe(step, 0, exactSlopeShare*l.slope, -exactSlopeShare*l.slope)
+}
+
+// A searchLine is the objective along from.x + αp.
+type searchLine struct {
+	run *Run
+	// gradient, if not nil, stands in for run.Gradient.
+	gradient func(g, x []float64)
+	floor    roundingFloor
+
+	from, to smoothPoint // to is the latest trial
+	p        []float64
+	slope    float64 // φ′(0)
+}
+
+// A lineTrial is what is known at one step α.
+type lineTrial struct {
+	step  float64
+	rise  float64 // φ(α) − φ(0), or +Inf where f or its gradient is not finite
+	slope float64 // φ′(α), once differentiated
+
+	differentiated bool
+	blurred        bool // rise comes from the slopes; see roundingFloor
+}
+
+// newSearchLine evaluates the value and the gradient at x, where lines start.
+func newSearchLine(run *Run, x []float64, gradient func(g, x []float64)) *searchLine {
+	n := len(x)
+	l := &searchLine{run: run, gradient: gradient, from: newSmoothPoint(n), to: newSmoothPoint(n), p: make([]float64, n)}
+	copy(l.from.x, x)
+	l.evaluate(&l.from)
+	l.floor = newRoundingFloor(l.from.f)
+	return l
+}
+
+// evaluate finds the value and the gradient at a point.
+func (l *searchLine) evaluate(at *smoothPoint) {
+	if l.gradient == nil {
+		at.f = l.run.ValueGradient(at.g, at.x)
+	} else if at.f = l.run.Value(at.x); finiteNumber(at.f) {
+		l.gradient(at.g, at.x)
+	}
+}
+
+// try evaluates at a step. It returns false if that is too short to move.
+func (l *searchLine) try(step float64, withSlope bool) (lineTrial, bool) {
+	t := lineTrial{step: step, rise: math.Inf(1), slope: math.NaN()}
+	kernel.AddScaled(l.to.x, l.from.x, step, l.p)
+	predicted := -step * l.slope
+	if slices.Equal(l.to.x, l.from.x) || l.floor.hides(predicted) {
+		return t, false
+	}
+	if t.differentiated = withSlope; withSlope {
+		l.evaluate(&l.to)
+	} else {
+		l.to.f = l.run.Value(l.to.x)
+	}
+	if !finiteNumber(l.to.f) {
+		return t, true
+	}
+	t.blurred = l.floor.blurs(l.from.f, l.to.f, predicted)
+	switch {
+	case (withSlope || t.blurred) && !l.differentiable(&t):
+	case t.blurred:
+		t.rise = float64(0.5 * step * (l.slope + t.slope))
+	default:
+		t.rise = l.to.f - l.from.f
+	}
+	return t, true
+}
+
+// differentiable gives the latest trial its slope, and tells whether that is finite.
+func (l *searchLine) differentiable(t *lineTrial) bool {
+	switch {
+	case t.differentiated:
+	case l.gradient == nil:
+		l.run.Gradient(l.to.g, l.to.x)
+	default:
+		l.gradient(l.to.g, l.to.x)
+	}
+	t.slope, t.differentiated = kernel.Dot(l.to.g, l.p), true
+	return finiteNumber(t.slope)
+}
+
+// reaches tells whether a trial gains that share of the decrease −αφ′(0).
+func (l *searchLine) reaches(t lineTrial, share float64) bool {
+	return t.rise < 0 && t.rise <= share*t.step*l.slope
+}
+
+// settle falls back on a step that lowered the objective, though it did not
+// meet every condition.
+func (l *searchLine) settle(best lineTrial) (lineTrial, bool) {
+	if best.step == 0 {
+		return best, false
+	}
+	t, moved := l.try(best.step, true)
+	return t, moved && t.rise < 0
+}
+
+// backtrack shrinks the step until it reaches the share c1 of the predicted
+// decrease. With withSlope, the point must have a finite gradient too.
+func (l *searchLine) backtrack(step, c1, shrink float64, withSlope bool) (lineTrial, bool) {
+	for ; ; step *= shrink {
+		t, moved := l.try(step, false)
+		if !moved || l.reaches(t, c1) && (!withSlope || l.differentiable(&t)) {
+			return t, moved
+		}
+	}
+}
+
+// goldstein narrows the interval between a step that is too short and one that
+// is too long. It tries the minimum of the parabola through φ(0), φ′(0) and the
+// latest value, since on a parabola that gains half the predicted decrease.
+func (l *searchLine) goldstein(step, margin float64) (lineTrial, bool) {
+	short, long := lineTrial{}, math.Inf(1)
+	for range maxLineTrials {
+		t, moved := l.try(step, false)
+		switch {
+		case !moved:
+			return l.settle(short)
+		case l.reaches(t, 1-margin):
+			short = t
+		case l.reaches(t, margin) && l.differentiable(&t):
+			return t, true
+		default:
+			long = step
+		}
+		low, high := 1.5*step, (1+lineGrowth)*step
+		if width := long - short.step; finiteNumber(width) {
+			low, high = math.FMA(0.1, width, short.step), math.FMA(-0.1, width, long)
+		}
+		if step = parabolaMinimum(lineTrial{slope: l.slope}, t); step >= 0 {
+			step = min(max(step, low), high)
+		} else {
+			step = high
+		}
+	}
+	return l.settle(short)
+}
