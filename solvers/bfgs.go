@@ -1,0 +1,87 @@
+package solvers
+
+import "github.com/gradus/gradus/internal/kernel"
+
+func init() {
+	Register(Method{
+		Name: "bfgs", Family: FullGradientFamily,
+		Summary: "Learns the inverse Hessian from successive gradients; a sound choice up to a few thousand weights.",
+		Source:  "Nocedal and Wright 2006, Numerical Optimization, algorithm 6.1",
+		New:     func() Solver { return &BFGS{} },
+	})
+}
+
+// BFGS is the quasi-Newton method of Broyden, Fletcher, Goldfarb and Shanno. It
+// holds an n × n estimate H of the inverse Hessian, which starts as the identity.
+type BFGS struct {
+	LineSearch
+	GTol float64 `key:"gtol,off" range:"(0,inf)" help:"Stop when the gradient's largest entry is at most this."`
+}
+
+// HasTolerance implements [SelfStopping].
+func (m *BFGS) HasTolerance() bool { return m.GTol > 0 }
+
+// Demands implements [Demanding].
+func (m *BFGS) Demands(p Problem) (Demands, error) {
+	return Demands{Needs: NeedGradient, Bytes: workBytes(p, 1, descentVectors+3), Advice: "use lbfgs"}, nil
+}
+
+// Solve implements [Solver].
+func (m *BFGS) Solve(run *Run, x []float64) (Exit, error) {
+	h := inverseHessian{kernel.NewMatrix(len(x), len(x)), kernel.NewMatrix(3, len(x))}
+	direction := func(p []float64, at *descentState) float64 {
+		if at.fresh {
+			h.reset()
+		} else if sy := m.secantCurvature(at); sy > 0 {
+			h.update(at.s, at.y, sy)
+		}
+		kernel.MatVec(p, kernel.Assign, h.Matrix, at.g)
+		kernel.Scale(p, -1, p)
+		// The extra 1% lets the unit step be tried as the method converges.
+		return min(1, 1.01*at.likelyStep(p))
+	}
+	return descent{search: m.LineSearch, direction: direction, remembers: true, gtol: m.GTol}.solve(run, x)
+}
+
+type inverseHessian struct {
+	kernel.Matrix
+	factors kernel.Matrix // the rows s, u, s
+}
+
+func (h inverseHessian) reset() {
+	h.Zero()
+	for i := range h.Rows {
+		h.Set(i, i, 1)
+	}
+}
+
+// update makes H·y = s. The formula (I − syᵀ/sy)·H·(I − ysᵀ/sy) + ssᵀ/sy expands
+// to H + suᵀ + usᵀ, with u = (½(1 + yᵀHy/sy)·s − Hy)/sy: one product of rank two.
+func (h inverseHessian) update(s, y []float64, sy float64) {
+	u := h.factors.Row(1)
+	kernel.MatVec(u, kernel.Assign, h.Matrix, y)
+	kernel.Combine(u, 0.5*(1+kernel.Dot(y, u)/sy)/sy, s, -1/sy, u)
+	copy(h.factors.Row(0), s)
+	copy(h.factors.Row(2), s)
+	kernel.MulAtB(h.Matrix, kernel.Plus, h.factors.View(0, 0, 2, len(s)), h.factors.View(1, 0, 2, len(s)))
+}
+
+// secantCurvature returns sᵀy for the last step of a quasi-Newton method, which
+// must be positive for the update. The rules that do not look at slopes leave
+// that open, so y is first moved towards the model's own B·s until sᵀy is a
+// fifth of sᵀBs (Powell's damping; Nocedal and Wright 2006, procedure 18.2).
+func (s LineSearch) secantCurvature(at *descentState) float64 {
+	sy := kernel.Dot(at.s, at.y)
+	if s.Rule != Armijo && s.Rule != Goldstein {
+		return sy
+	}
+	// The step was −α·B⁻¹(g − y), so B·s = α(y − g).
+	sBs := float64(at.step * (sy - kernel.Dot(at.s, at.g)))
+	if sy >= 0.2*sBs {
+		return sy
+	}
+	keep := 0.8 * sBs / (sBs - sy)
+	model := float64((1 - keep) * at.step)
+	kernel.Combine(at.y, keep+model, at.y, -model, at.g)
+	return kernel.Dot(at.s, at.y)
+}

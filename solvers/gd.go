@@ -1,0 +1,113 @@
+package solvers
+
+import (
+	"slices"
+
+	"github.com/gradus/gradus/internal/kernel"
+)
+
+func init() {
+	Register(Method{
+		Name: "gd", Family: FullGradientFamily,
+		Summary: "Steepest descent, by a line search or a fixed step, and optionally scaled weight by weight; the baseline.",
+		Source:  "Nocedal and Wright 2006, Numerical Optimization, chapter 3; Bertsekas 1999, Nonlinear Programming, section 1.2",
+		New:     func() Solver { return &GD{} },
+	})
+}
+
+// GD is gradient descent, x ← x − α·D⁻¹g for a diagonal matrix D.
+type GD struct {
+	Step    float64 `key:"step,off" range:"(0,inf)" help:"Fixed factor on the gradient, in place of the line search."`
+	Scaling string  `key:"scaling" default:"none" choices:"none|jacobian|secant" help:"Divide each entry of the gradient by a curvature: the largest so far on the diagonal of JᵀJ (one matrix a step), or one learnt from successive gradients."`
+	LineSearch
+	GTol float64 `key:"gtol,off" range:"(0,inf)" help:"Stop when the gradient's largest entry is at most this."`
+}
+
+// HasTolerance implements [SelfStopping].
+func (m *GD) HasTolerance() bool { return m.GTol > 0 }
+
+// Demands implements [Demanding].
+func (m *GD) Demands(p Problem) (Demands, error) {
+	if m.Scaling == "jacobian" {
+		return Demands{Needs: NeedGradient | NeedGaussNewton, Bytes: workBytes(p, 1, descentVectors+2), Advice: "use scaling: secant"}, nil
+	}
+	return Demands{Needs: NeedGradient, Bytes: workBytes(p, 0, descentVectors+2)}, nil
+}
+
+// Solve implements [Solver].
+func (m *GD) Solve(run *Run, x []float64) (Exit, error) {
+	direction := func(p []float64, at *descentState) float64 { return at.steepest(p) }
+	switch m.Scaling {
+	case "jacobian":
+		direction = jacobianScaledDirection(run)
+	case "secant":
+		direction = secantScaledDirection(len(x))
+	}
+	if m.Step > 0 {
+		return m.takeFixedSteps(run, x, direction), nil
+	}
+	return descent{search: m.LineSearch, direction: direction, remembers: m.Scaling == "secant", gtol: m.GTol}.solve(run, x)
+}
+
+// takeFixedSteps never asks for the objective.
+func (m *GD) takeFixedSteps(run *Run, x []float64, direction func([]float64, *descentState) float64) Exit {
+	here, next, p := smoothPoint{x: x, g: make([]float64, len(x))}, newSmoothPoint(len(x)), make([]float64, len(x))
+	run.Gradient(here.g, here.x)
+	at := newDescentState(&here)
+	for !meetsGTol(at.g, m.GTol) {
+		direction(p, at)
+		kernel.AddScaled(next.x, at.x, m.Step, p)
+		if slices.Equal(next.x, at.x) {
+			return NoStep
+		}
+		run.Gradient(next.g, next.x)
+		at.moveTo(&next)
+		if !run.Accept(at.x) {
+			return Stopped
+		}
+	}
+	return GTolMet
+}
+
+// jacobianScaledDirection takes for D the largest diagonal of the Gauss-Newton
+// matrix so far, so that a unit which saturates is not thrown far (Moré 1978).
+func jacobianScaledDirection(run *Run) func([]float64, *descentState) float64 {
+	matrix, largest := newCurvatureMatrix(run, GaussNewtonMatrix), make([]float64, run.Dim())
+	return func(p []float64, at *descentState) float64 {
+		matrix.evaluate(at.x)
+		for i, g := range at.g {
+			p[i], largest[i] = -g, max(largest[i], matrix.At(i, i))
+			if largest[i] > 0 {
+				p[i] /= largest[i]
+			}
+		}
+		if at.fresh {
+			return 1
+		}
+		return at.likelyStep(p)
+	}
+}
+
+// secantScaledDirection takes for D the diagonal of the BFGS update of the last
+// D, dᵢ + yᵢ²/sᵀy − (dᵢsᵢ)²/sᵀDs, after scaling that to make yᵀD⁻¹y = sᵀy
+// (Gilbert and Lemaréchal 1989). It starts as the identity.
+func secantScaledDirection(n int) func([]float64, *descentState) float64 {
+	d, work := make([]float64, n), make([]float64, n)
+	return func(p []float64, at *descentState) float64 {
+		if at.fresh {
+			kernel.Fill(d, 1)
+		} else if sy := kernel.Dot(at.s, at.y); sy > 0 {
+			kernel.Div(work, at.y, d)
+			kernel.Scale(d, kernel.Dot(work, at.y)/sy, d)
+			kernel.Mul(work, d, at.s)
+			sDs := kernel.Dot(work, at.s)
+			kernel.Mul(work, work, work)
+			kernel.Axpy(d, -1/sDs, work)
+			kernel.Mul(work, at.y, at.y)
+			kernel.Axpy(d, 1/sy, work)
+		}
+		kernel.Div(p, at.g, d)
+		kernel.Scale(p, -1, p)
+		return at.likelyStep(p)
+	}
+}

@@ -1,0 +1,57 @@
+package solvers
+
+import "math"
+
+func init() {
+	Register(Method{
+		Name: "newton-cg", Family: FullGradientFamily,
+		Summary: "Newton's method from curvature products alone, with a line search; for many weights and high accuracy.",
+		Source:  "Nocedal and Wright 2006, Numerical Optimization, algorithm 7.1",
+		New:     func() Solver { return &NewtonCG{} },
+	})
+}
+
+// NewtonCG is the truncated Newton method: conjugate gradients solve B·p = −g
+// roughly, and stop early at a direction of negative curvature.
+type NewtonCG struct {
+	Curvature Curvature `key:"curvature" default:"exact" choices:"exact|gauss-newton" help:"The matrix of second derivatives."`
+	LineSearch
+	XTol float64 `key:"xtol,off" range:"(0,inf)" help:"Stop when a step moves the weights by at most this on average."`
+	GTol float64 `key:"gtol,off" range:"(0,inf)" help:"Stop when the gradient's largest entry is at most this."`
+}
+
+// HasTolerance implements [SelfStopping].
+func (m *NewtonCG) HasTolerance() bool { return m.XTol > 0 || m.GTol > 0 }
+
+// Demands implements [Demanding].
+func (m *NewtonCG) Demands(p Problem) (Demands, error) {
+	return Demands{Needs: NeedGradient | m.Curvature.Need(), Bytes: workBytes(p, 0, descentVectors+truncatedCGVectors)}, nil
+}
+
+// Solve implements [Solver].
+func (m *NewtonCG) Solve(run *Run, x []float64) (Exit, error) {
+	inner := newTruncatedCG(run, m.Curvature)
+	direction := func(p []float64, at *descentState) float64 {
+		inner.moveTo(at.smoothPoint)
+		if decrease, _ := inner.step(p, math.Inf(1)); !(decrease > 0) {
+			return at.steepest(p)
+		}
+		return 1
+	}
+	settled := func(at *descentState) Exit {
+		if m.XTol > 0 && sumOfSizes(at.s) <= m.XTol*float64(len(x)) {
+			return XTolMet
+		}
+		return Stopped
+	}
+	return descent{search: m.LineSearch, direction: direction, gtol: m.GTol, settled: settled}.solve(run, x)
+}
+
+// sumOfSizes returns Σ|vᵢ|.
+func sumOfSizes(v []float64) float64 {
+	sum := 0.0
+	for _, entry := range v {
+		sum += math.Abs(entry)
+	}
+	return sum
+}

@@ -1,0 +1,191 @@
+package solvers
+
+import (
+	"math"
+
+	"github.com/gradus/gradus/internal/kernel"
+	"github.com/gradus/gradus/internal/linalg"
+)
+
+func init() {
+	Register(Method{
+		Name: "trust-exact", Family: TrustRegionFamily,
+		Summary: "Minimises the model almost exactly, by a few Cholesky factorisations a step; few iterations, up to a few thousand weights.",
+		Source:  "Moré and Sorensen 1983, Computing a trust region step; Conn, Gould and Toint 2000, Trust-Region Methods, section 7.3",
+		New:     func() Solver { return &TrustExact{} },
+	})
+}
+
+// TrustExact is the trust-region method of Moré and Sorensen. With exact
+// curvature it leaves saddle points. It holds two n × n matrices.
+type TrustExact struct{ TrustRegion }
+
+// Demands implements [Demanding].
+func (m *TrustExact) Demands(p Problem) (Demands, error) { return m.demands(p, 2, 6) }
+
+// Solve implements [Solver].
+func (m *TrustExact) Solve(run *Run, x []float64) (Exit, error) {
+	return m.solve(run, x, newShiftSearch(run, m.Curvature))
+}
+
+// A shiftSearch finds the model's minimum in the ball, p = −(B + λI)⁻¹g. The
+// shift λ ≥ 0 makes the matrix positive semidefinite, and is 0 unless ‖p‖ = Δ.
+type shiftSearch struct {
+	b      curvatureMatrix
+	r      kernel.Matrix // RᵀR = B + λI
+	g      []float64
+	cauchy *cauchyPoint
+
+	eigenLow, eigenHigh float64 // enclose the eigenvalues of B
+	low, high           float64 // enclose λ
+	w, z, inside        []float64
+}
+
+// The steps are good enough within these shares of the radius and, in the hard
+// case, of the model's decrease (Conn, Gould and Toint, algorithm 7.3.5).
+const (
+	radiusShare   = 0.1
+	hardCaseShare = 0.2
+	maxShifts     = 25
+)
+
+func newShiftSearch(run *Run, kind Curvature) *shiftSearch {
+	n, b := run.Dim(), newCurvatureMatrix(run, kind)
+	return &shiftSearch{b: b, r: kernel.NewMatrix(n, n), cauchy: b.cauchyPoint(),
+		w: make([]float64, n), z: make([]float64, n), inside: make([]float64, n)}
+}
+
+// moveTo bounds the eigenvalues by Gershgorin's discs and the Frobenius norm.
+func (s *shiftSearch) moveTo(at *smoothPoint) {
+	s.b.evaluate(at.x)
+	s.cauchy.moveTo(at)
+	s.g, s.low, s.eigenLow, s.eigenHigh = at.g, 0, math.Inf(1), math.Inf(-1)
+	for i := range s.b.Rows {
+		centre := s.b.At(i, i)
+		reach := sumOfSizes(s.b.Row(i)) - math.Abs(centre)
+		s.eigenLow, s.eigenHigh = min(s.eigenLow, centre-reach), max(s.eigenHigh, centre+reach)
+		s.low = max(s.low, -centre)
+	}
+	size := kernel.Norm(s.b.Data)
+	s.eigenLow, s.eigenHigh = max(s.eigenLow, -size), min(s.eigenHigh, size)
+}
+
+func (s *shiftSearch) step(p []float64, radius float64) (decrease float64, limited bool) {
+	// λ grows as the radius shrinks, so the lower bound of a rejected step still holds.
+	pull := s.cauchy.slope / radius
+	s.low, s.high = max(s.low, pull-s.eigenHigh), max(0, pull-s.eigenLow)
+	shift := 0.0
+	if s.low > 0 {
+		shift = s.between()
+	}
+	clear(s.inside)
+	for range maxShifts {
+		next, done := s.tryShift(p, shift, radius)
+		if done {
+			return s.b.decrease(s.g, p, s.w), shift != 0 || kernel.Norm(p) > radius
+		}
+		shift = next
+	}
+	// Rounding hides λ, as it can when B is singular and g all but 0.
+	decrease, limited = s.cauchy.step(p, radius)
+	if best := s.b.decrease(s.g, s.inside, s.w); best > decrease {
+		copy(p, s.inside)
+		return best, false
+	}
+	return decrease, limited
+}
+
+// between returns a shift well within the bounds (equation 7.3.14).
+func (s *shiftSearch) between() float64 {
+	return max(math.Sqrt(s.low)*math.Sqrt(s.high), math.FMA(0.01, s.high-s.low, s.low))
+}
+
+// tryShift stores in p the step for one shift. Unless that will do, it tightens
+// the bounds and returns the next shift.
+func (s *shiftSearch) tryShift(p []float64, shift, radius float64) (next float64, done bool) {
+	if k := linalg.Cholesky(s.r, s.b.Matrix, shift); k >= 0 {
+		s.low = max(s.low, shift+s.shortfall(k))
+		return s.between(), false
+	}
+	kernel.Scale(p, -1, s.g)
+	linalg.SolveCholesky(s.r, p)
+	length := kernel.Norm(p)
+	switch {
+	case length <= radius && shift == 0, length >= radius && length-radius <= radiusShare*radius:
+		return shift, true
+	case !(length < radius):
+		s.low = max(s.low, shift)
+	case s.completesHardCase(p, shift, radius):
+		return shift, true
+	default:
+		s.high = shift
+		copy(s.inside, p)
+	}
+	// Newton's method on 1/‖p(λ)‖ = 1/Δ, which is nearly linear.
+	copy(s.w, p)
+	linalg.SolveUpperT(s.r, s.w)
+	ratio := length / kernel.Norm(s.w)
+	if next = math.FMA(ratio*ratio, (length-radius)/radius, shift); !(next > s.low && finiteNumber(next)) {
+		next = s.between()
+	}
+	return next, false
+}
+
+// shortfall returns how much at least the shift must grow, after a factorisation
+// that failed at pivot k: minus the Rayleigh quotient of a vector that shows it.
+func (s *shiftSearch) shortfall(k int) float64 {
+	u := s.w[:k]
+	for i := range u {
+		u[i] = s.r.At(i, k)
+	}
+	linalg.SolveUpper(s.r, u)
+	if shortfall := -s.r.At(k, k) / (1 + kernel.Dot(u, u)); finiteNumber(shortfall) {
+		return shortfall
+	}
+	return 0
+}
+
+// completesHardCase is for a p inside the ball. It extends p to the boundary
+// along a direction z of little curvature, if that costs little in the model.
+func (s *shiftSearch) completesHardCase(p []float64, shift, radius float64) bool {
+	curvature := s.flattestDirection()
+	back, t := boundarySteps(p, s.z, radius)
+	if -back < t {
+		t = back
+	}
+	// pᵀ(B + λI)p = −gᵀp.
+	if t*t*curvature <= hardCaseShare*math.FMA(shift*radius, radius, -kernel.Dot(s.g, p)) {
+		kernel.Axpy(p, t, s.z)
+		return true
+	}
+	if curvature < shift {
+		s.low = max(s.low, shift-float64(curvature))
+	}
+	return false
+}
+
+// flattestDirection stores in z a unit vector that makes ‖Rz‖² small, and
+// returns that. It solves RᵀR·z = (±1, …, ±1), choosing each sign to make the
+// solution grow, as LINPACK's condition estimator does (Cline et al. 1979).
+func (s *shiftSearch) flattestDirection() float64 {
+	sums := s.z
+	clear(sums)
+	for k := range sums {
+		row, rest := s.r.Row(k)[k:], sums[k+1:]
+		up, down := (1-sums[k])/row[0], (-1-sums[k])/row[0]
+		growth := math.Abs(up) - math.Abs(down)
+		for j, entry := range row[1:] {
+			growth += math.Abs(math.FMA(up, entry, rest[j])) - math.Abs(math.FMA(down, entry, rest[j]))
+		}
+		if s.w[k] = up; growth < 0 {
+			s.w[k] = down
+		}
+		kernel.Axpy(rest, s.w[k], row[1:])
+	}
+	copy(s.z, s.w)
+	linalg.SolveUpper(s.r, s.z)
+	length := kernel.Norm(s.z)
+	kernel.Scale(s.z, 1/length, s.z)
+	root := kernel.Norm(s.w) / length
+	return float64(root * root)
+}
