@@ -138,17 +138,22 @@ func (m Measure) Loss(x float64) float64 {
 }
 
 // atEnd returns m when the run ended, before any optimum is subtracted, or NaN
-// if it does not apply. Scores are stored at their worst for a lost run already.
+// if it does not apply. A lost run has the worst value there is.
 func (m Measure) atEnd(run *results.Run) float64 {
+	x := math.NaN()
 	switch {
-	case run.Lost() && (m.Kind == Count || m.Kind == Time || m.Gap || m.passes != nil):
-		return math.Inf(1)
 	case m.count == nil:
-		return m.final(run)
+		x = m.final(run)
 	case m.Layer == 0:
-		return float64(m.count(run.Counts)) / float64(run.Rows)
+		x = float64(m.count(run.Counts)) / float64(run.Rows)
 	case m.Layer < len(run.Layers):
-		return float64(m.count(run.Layers[m.Layer])) / float64(run.Rows)
+		x = float64(m.count(run.Layers[m.Layer])) / float64(run.Rows)
 	}
-	return math.NaN()
+	switch {
+	case !run.Lost() || math.IsNaN(x) && m.Kind != Count:
+		return x
+	case m.Kind == Accuracy:
+		return 0
+	}
+	return math.Inf(1)
 }

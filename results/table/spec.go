@@ -63,9 +63,6 @@ const (
 	solved    = "solved"
 )
 
-// facts are the columns that are neither measures nor keys.
-var facts = []string{"status", "reason", "tuned", "trials", "runs", "id", "digest", "cpu", "workers", "experiment", "launch"}
-
 var (
 	fileName   = regexp.MustCompile(`^[\pL\pN][\pL\pN_.@+ -]*$`)
 	notInLabel = regexp.MustCompile(`[^A-Za-z0-9:_./+-]+`)

@@ -1,0 +1,104 @@
+package summary
+
+import (
+	"slices"
+	"strings"
+
+	"github.com/gradus/gradus/results"
+)
+
+// position is the key of last resort, for configurations that nothing else
+// tells apart.
+const position = "position"
+
+// A Group is the runs that share the values of some keys.
+type Group struct {
+	Values []string // by key
+	Runs   []int    // by fold, and then by seed
+}
+
+// Split groups runs by keys, in the order in which the groups first occur. A
+// group pools only seeds and folds: where keys would leave two configurations
+// in one group, Split adds the keys that tell them apart, and returns them all.
+func (s *Study) Split(runs []int, keys []string) ([]string, []Group) {
+	keys = slices.Clone(keys)
+	var firsts []int // one run stands for each configuration
+	for _, group := range s.GroupBy(runs, []string{position}) {
+		firsts = append(firsts, group.Runs[0])
+	}
+	fixed := slices.DeleteFunc(slices.Clone(keys), func(key string) bool { return key == "seed" || key == "fold" })
+	apart := len(s.GroupBy(firsts, fixed))
+	for _, key := range s.candidateKeys() {
+		if apart == len(firsts) {
+			break
+		}
+		if with := len(s.GroupBy(firsts, append(fixed, key))); with > apart {
+			apart, fixed, keys = with, append(fixed, key), append(keys, key)
+		}
+	}
+	return keys, s.GroupBy(runs, keys)
+}
+
+// candidateKeys lists what can tell configurations apart: first what poses the
+// problem, and then what solves it.
+func (s *Study) candidateKeys() []string {
+	own := slices.DeleteFunc(slices.Clone(s.Outline.Axes), func(path string) bool { return !OfSolver(path) })
+	return slices.Concat(s.ProblemKeys(), []string{"solver"}, own, []string{position})
+}
+
+// ProblemKeys returns the keys that solvers must share to be compared: the data
+// set, and the axes other than a solver's parameters.
+func (s *Study) ProblemKeys() []string {
+	return slices.DeleteFunc(append([]string{"dataset"}, s.Outline.Axes...), OfSolver)
+}
+
+// OfSolver reports whether a key describes the solver rather than its task.
+func OfSolver(key string) bool {
+	return key == "solver" || key == "method" || key == position || strings.HasPrefix(key, "solver.")
+}
+
+// GroupBy groups runs by keys alone, in the order in which the groups first occur.
+func (s *Study) GroupBy(runs []int, keys []string) []Group {
+	var groups []Group
+	var cell *results.Cell
+	var at int
+	index, values := map[string]int{}, make([]string, len(keys))
+	bySeed := slices.Contains(keys, "seed")
+	for _, i := range runs {
+		if run := &s.Runs[i]; run.Cell != cell || bySeed {
+			cell = run.Cell
+			for k, key := range keys {
+				values[k] = s.Value(run, key)
+			}
+			var known bool
+			id := strings.Join(values, "\x00")
+			if at, known = index[id]; !known {
+				at, index[id] = len(groups), len(groups)
+				groups = append(groups, Group{Values: slices.Clone(values)})
+			}
+		}
+		groups[at].Runs = append(groups[at].Runs, i)
+	}
+	return groups
+}
+
+// CellsOf returns the distinct cells of runs.
+func (s *Study) CellsOf(runs []int) []*results.Cell {
+	var cells []*results.Cell
+	for _, i := range slices.Sorted(slices.Values(runs)) {
+		if cell := s.Runs[i].Cell; len(cells) == 0 || cells[len(cells)-1] != cell {
+			cells = append(cells, cell)
+		}
+	}
+	return cells
+}
+
+// Problem identifies the functions that a group's runs minimise, one a fold.
+// Two groups compare on a measure of kind [Objective] only if it is the same.
+func (s *Study) Problem(runs []int) string {
+	var problems []string
+	for _, cell := range s.CellsOf(runs) {
+		problems = append(problems, cell.Problem)
+	}
+	return strings.Join(problems, " ")
+}

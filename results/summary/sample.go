@@ -1,0 +1,213 @@
+package summary
+
+import (
+	"cmp"
+	"math"
+	"slices"
+
+	"github.com/gradus/gradus/results"
+	"github.com/gradus/gradus/solvers"
+)
+
+// A Series is one measure of the runs of a study.
+type Series struct {
+	Measure
+	// Values is indexed like the study's runs, and NaN where the measure does
+	// not apply or the run was not asked for.
+	Values []float64
+}
+
+// Read returns the measures of the given runs. It goes through the traces at
+// most once.
+func (s *Study) Read(runs []int, measures ...Measure) ([]Series, error) {
+	all := make([]Series, len(measures))
+	var traced []Series
+	for k, m := range measures {
+		all[k] = Series{m, slices.Repeat([]float64{math.NaN()}, len(s.Runs))}
+		for _, i := range runs {
+			all[k].Values[i] = s.gapped(m, &s.Runs[i], m.atEnd(&s.Runs[i]))
+		}
+		if m.passes != nil || m.Target != nil {
+			traced = append(traced, all[k])
+		}
+	}
+	if traced == nil {
+		return all, nil
+	}
+	return all, s.Traces(runs, func(i int, trace []solvers.Point) {
+		if run := &s.Runs[i]; !run.Lost() {
+			for _, series := range traced {
+				series.Values[i] = s.along(series.Measure, run, trace)
+			}
+		}
+	})
+}
+
+func (s *Study) gapped(m Measure, run *results.Run, x float64) float64 {
+	if m.Gap {
+		return s.Optimum(run.Cell).Gap(x)
+	}
+	return x
+}
+
+// along reads a measure from a run's trace.
+func (s *Study) along(m Measure, run *results.Run, trace []solvers.Point) float64 {
+	if m.Target == nil {
+		last := 0
+		for last+1 < len(trace) && float64(trace[last+1].Counts.Passes)/float64(run.Rows) <= *m.passes {
+			last++
+		}
+		return s.gapped(m, run, trace[last].Objective)
+	}
+	optimum := s.Optimum(run.Cell)
+	for _, point := range trace {
+		reached := point.Objective
+		if m.Target.Gap {
+			reached = optimum.Gap(reached)
+		}
+		if reached <= m.Target.Value {
+			return m.Cost(run, point)
+		}
+	}
+	return math.Inf(1)
+}
+
+// An Observation is the value of one run.
+type Observation struct {
+	Run   *results.Run
+	Value float64
+	// Repeat tells that the run only repeats the first of its fold: every seed
+	// gave the same digest, so the seeds are one observation between them.
+	Repeat bool
+}
+
+// A Sample is the observations of one configuration, by fold and then by seed.
+type Sample []Observation
+
+// Sample returns a series' observations of a group's runs, leaving out those to
+// which the measure does not apply.
+func (s *Study) Sample(series Series, runs []int) Sample {
+	sample := make(Sample, 0, len(runs))
+	for len(runs) > 0 {
+		first := &s.Runs[runs[0]]
+		seeds, same := 1, series.Kind != Time && first.Status != solvers.Failed
+		for ; seeds < len(runs) && s.Runs[runs[seeds]].Cell == first.Cell; seeds++ {
+			same = same && s.Runs[runs[seeds]].Digest == first.Digest
+		}
+		for k, i := range runs[:seeds] {
+			if value := series.Values[i]; !math.IsNaN(value) {
+				sample = append(sample, Observation{&s.Runs[i], value, same && k > 0})
+			}
+		}
+		runs = runs[seeds:]
+	}
+	return sample
+}
+
+// Distinct returns the sample without its repeats.
+func (s Sample) Distinct() Sample {
+	return slices.DeleteFunc(slices.Clone(s), func(o Observation) bool { return o.Repeat })
+}
+
+// Sorted returns the values of the distinct observations, in ascending order.
+func (s Sample) Sorted() []float64 {
+	values := make([]float64, 0, len(s))
+	for _, o := range s {
+		if !o.Repeat {
+			values = append(values, o.Value)
+		}
+	}
+	slices.Sort(values)
+	return values
+}
+
+// Restarts returns the expected cost of a success when a run that misses is
+// started again, which is all that was spent over the number of successes
+// (the expected running time of Hansen and others' COCO), and the share of runs
+// that succeed. Success is reaching the target of the cost m or, if it has
+// none, converging.
+func (s Sample) Restarts(m Measure) (expected, solved float64) {
+	var spent, successes float64
+	distinct := s.Distinct()
+	for _, o := range distinct {
+		if !math.IsInf(o.Value, 1) && (m.Target != nil || o.Run.Status == solvers.Converged) {
+			spent += o.Value
+			successes++
+		} else {
+			spent += m.atEnd(o.Run)
+		}
+	}
+	if successes == 0 {
+		return math.Inf(1), 0
+	}
+	return spent / successes, successes / float64(len(distinct))
+}
+
+// A Comparison sets one sample against another, seed by seed and fold by fold.
+type Comparison struct {
+	Wins, Ties, Losses int // of the first sample
+	// Exact tells that neither sample depends on the seed and that there is one
+	// pair, whose difference needs no test.
+	Exact bool
+	SignedRank
+}
+
+// Compare pairs the samples a and b of the measure m. A sample that does not
+// depend on the seed meets each observation of one that does.
+func Compare(m Measure, a, b Sample) Comparison {
+	var c Comparison
+	differences := make([]float64, 0, len(a))
+	repeats := 0
+	for len(a) > 0 && len(b) > 0 {
+		x, y := a[0], b[0]
+		order := cmp.Or(cmp.Compare(x.Run.Cell.Fold, y.Run.Cell.Fold), cmp.Compare(x.Run.Seed, y.Run.Seed))
+		if order <= 0 {
+			a = a[1:]
+		}
+		if order >= 0 {
+			b = b[1:]
+		}
+		switch {
+		case order != 0:
+		case x.Repeat && y.Repeat:
+			repeats++
+		case x.Value == y.Value: // two infinities too
+			differences = append(differences, 0)
+			c.Ties++
+		default:
+			differences = append(differences, m.Loss(x.Value-y.Value))
+			if differences[len(differences)-1] < 0 {
+				c.Wins++
+			} else {
+				c.Losses++
+			}
+		}
+	}
+	c.Exact, c.SignedRank = len(differences) == 1 && repeats > 0, Wilcoxon(differences)
+	return c
+}
+
+// Blocks returns, for each fold and seed that all the samples have, their values
+// of m with the sign of [Measure.Loss]. Seeds on which all only repeat themselves
+// are left out.
+func Blocks(m Measure, samples []Sample) [][]float64 {
+	type unit struct {
+		fold int
+		seed uint64
+	}
+	unitOf := func(o Observation) unit { return unit{o.Run.Cell.Fold, o.Run.Seed} }
+	byUnit, fresh := map[unit][]float64{}, map[unit]bool{}
+	for _, sample := range samples {
+		for _, o := range sample {
+			u := unitOf(o)
+			byUnit[u], fresh[u] = append(byUnit[u], m.Loss(o.Value)), fresh[u] || !o.Repeat
+		}
+	}
+	var blocks [][]float64
+	for _, o := range samples[0] {
+		if u := unitOf(o); fresh[u] && len(byUnit[u]) == len(samples) {
+			blocks = append(blocks, byUnit[u])
+		}
+	}
+	return blocks
+}

@@ -1,0 +1,167 @@
+// Package summary turns the runs of a launch into the numbers that tables and
+// plots show.
+//
+// [Load] reads a launch as a [Study]. [Study.Select] filters its runs,
+// [Study.Split] groups them into configurations, and [Study.Read] gives a
+// [Measure] of each run, from which [Study.Sample] takes one group's
+// observations. The statistics treat a diverged or failed run as infinitely
+// bad, and never drop it.
+package summary
+
+import (
+	"maps"
+	"slices"
+	"strconv"
+	"strings"
+
+	"github.com/gradus/gradus/internal/badinput"
+	"github.com/gradus/gradus/internal/suggest"
+	"github.com/gradus/gradus/results"
+	"github.com/gradus/gradus/solvers"
+)
+
+// A Source has the traces of a launch. A [results.DB] is one.
+type Source interface {
+	Traces(launch int64, visit func(run int64, trace []solvers.Point) error) error
+}
+
+// A Study is a launch ready to be summarised. Its methods name a run by its
+// index in Runs. It is not safe for concurrent use.
+type Study struct {
+	*results.Contents
+	source   Source
+	optima   map[string]Optimum // by problem
+	settings map[string]map[*results.Cell]string
+}
+
+// Load reads a launch.
+func Load(db *results.DB, launch results.Launch) (*Study, error) {
+	contents, err := db.Contents(launch)
+	if err != nil {
+		return nil, err
+	}
+	return New(contents, db), nil
+}
+
+// New returns the study of a launch that has been read already.
+func New(contents *results.Contents, source Source) *Study {
+	return &Study{contents, source, findOptima(contents.Runs), map[string]map[*results.Cell]string{}}
+}
+
+// Value returns the text of one of the [Keys] for a run, or "" if the run has
+// no such setting.
+func (s *Study) Value(run *results.Run, key string) string {
+	cell := run.Cell
+	switch key {
+	case "solver":
+		return cell.Solver
+	case "method", "solver.method":
+		return cell.Method
+	case "dataset":
+		return cell.Dataset
+	case "network":
+		return cell.Network
+	case "seed":
+		return strconv.FormatUint(run.Seed, 10)
+	case "fold":
+		if cell.Fold == 0 {
+			return ""
+		}
+		return strconv.Itoa(cell.Fold)
+	case position:
+		return strconv.Itoa(cell.Position)
+	}
+	for _, axis := range cell.Axes {
+		if axis.Path == key {
+			return axis.Value
+		}
+	}
+	if s.settings[key] == nil {
+		s.settings[key] = map[*results.Cell]string{}
+	}
+	value, known := s.settings[key][cell]
+	if !known {
+		value = lookUp(cell.Settings(), key)
+		s.settings[key][cell] = value
+	}
+	return value
+}
+
+// lookUp returns the setting at path, or all those under it as one mapping.
+func lookUp(settings []results.Setting, path string) string {
+	var members []string
+	for _, setting := range settings {
+		if setting.Path == path {
+			return setting.Value
+		}
+		if key, ok := strings.CutPrefix(setting.Path, path+"."); ok {
+			members = append(members, key+": "+setting.Value)
+		}
+	}
+	if members == nil {
+		return ""
+	}
+	return "{" + strings.Join(members, ", ") + "}"
+}
+
+// Paths returns the dotted paths of the launch's axes and settings.
+func (s *Study) Paths() []string {
+	paths := map[string]bool{}
+	for _, axis := range s.Outline.Axes {
+		paths[axis] = true
+	}
+	seen := map[[2]string]bool{}
+	for _, cell := range s.Cells {
+		if entry := [2]string{cell.Solver, cell.Dataset}; !seen[entry] {
+			seen[entry] = true
+			for _, setting := range cell.Settings() {
+				for path := setting.Path; strings.Contains(path, "."); path = path[:strings.LastIndex(path, ".")] {
+					paths[path] = true
+				}
+			}
+		}
+	}
+	return slices.Sorted(maps.Keys(paths))
+}
+
+// Select returns the runs of a role that where keeps. It is bad input if where
+// leaves none of them.
+func (s *Study) Select(role results.Role, where Where) ([]int, error) {
+	var runs []int
+	for i := range s.Runs {
+		if s.Runs[i].Cell.Role == role {
+			runs = append(runs, i)
+		}
+	}
+	for _, key := range slices.Sorted(maps.Keys(where)) {
+		allows := allowed(where[key])
+		verdicts := map[string]bool{}
+		runs = slices.DeleteFunc(runs, func(i int) bool {
+			value := s.Value(&s.Runs[i], key)
+			if _, known := verdicts[value]; !known {
+				verdicts[value] = allows(value)
+			}
+			return !verdicts[value]
+		})
+		if len(runs) == 0 && len(verdicts) > 0 {
+			hint := suggest.Hint(strings.Trim(string(where[key]), `"`), slices.Sorted(maps.Keys(verdicts)))
+			return nil, badinput.Errorf("where: no run has %s = %s%s", key, where[key], hint)
+		}
+	}
+	return runs, nil
+}
+
+// Traces calls visit with the trace of each of the runs that has one, in no
+// particular order. The trace serves only during the call.
+func (s *Study) Traces(runs []int, visit func(run int, trace []solvers.Point)) error {
+	byID := make(map[int64][]int, len(runs)) // two cells with the same settings share their runs
+	for _, i := range runs {
+		byID[s.Runs[i].ID] = append(byID[s.Runs[i].ID], i)
+	}
+	return s.source.Traces(s.ID, func(id int64, trace []solvers.Point) error {
+		for _, i := range byID[id] {
+			visit(i, trace)
+		}
+		return nil
+	})
+}

@@ -1,0 +1,224 @@
+package table
+
+import (
+	"cmp"
+	"math"
+	"slices"
+	"strings"
+
+	"github.com/gradus/gradus/internal/settings"
+	"github.com/gradus/gradus/results"
+	"github.com/gradus/gradus/results/summary"
+)
+
+// A column holds what one [Column] shows of each entry.
+type column struct {
+	Column
+	title  Title
+	field  string         // the name in CSV and JSON
+	series summary.Series // of a measure
+
+	// These go by entry.
+	cells     []Cell
+	published []Cell // nil if there is no figure
+	samples   []summary.Sample
+	centres   []float64
+	parts     []part
+}
+
+// A part is one of a column's fields in CSV and JSON.
+type part struct {
+	suffix string
+	values []results.Value
+}
+
+func (c *column) isMeasure() bool { return c.series.Name != "" }
+
+// isPooled reports whether the column has one figure for all seeds, which no
+// test and no published figure applies to.
+func (c *column) isPooled() bool { return c.Summary == expected || c.Summary == solved }
+
+// ofObjective reports whether the column compares only within one problem. A
+// cost to a target does, since the target is a value of the objective.
+func (c *column) ofObjective() bool {
+	return c.series.Kind == summary.Objective || c.series.Target != nil
+}
+
+func (c *column) addPart(suffix string, value func(e int) results.Value) {
+	values := make([]results.Value, len(c.cells))
+	for e := range values {
+		values[e] = value(e)
+	}
+	c.parts = append(c.parts, part{suffix, values})
+}
+
+// readColumns settles the columns, and fills each with its cells.
+func (b *builder) readColumns() error {
+	declared := b.spec.Columns
+	if len(declared) == 0 {
+		declared = b.defaultColumns()
+	}
+	for _, c := range declared {
+		b.addColumns(c)
+	}
+	tuned := slices.ContainsFunc(b.cells, func(c *results.Cell) bool { return len(c.Tuned) > 0 })
+	for _, name := range []string{"tuned", "trials"} {
+		if tuned && b.spec.Compare == "" && !b.omits("tuned") && b.column(name) == nil {
+			b.addColumns(Column{Key: Key{Name: name}})
+		}
+	}
+	var measures []summary.Measure
+	for _, c := range b.columns {
+		if c.isMeasure() {
+			measures = append(measures, c.series.Measure)
+		}
+	}
+	series, err := b.Read(b.runs, measures...)
+	if err != nil {
+		return err
+	}
+	for _, c := range b.columns {
+		c.cells = make([]Cell, len(b.entries))
+		if c.isMeasure() {
+			c.series, series = series[0], series[1:]
+			b.fillMeasure(c)
+		} else {
+			b.fillFact(c)
+		}
+	}
+	return nil
+}
+
+// column returns the first column of that name, or nil.
+func (b *builder) column(name string) *column {
+	if i := slices.IndexFunc(b.columns, func(c *column) bool { return c.Name == name }); i >= 0 {
+		return b.columns[i]
+	}
+	return nil
+}
+
+// addColumns adds a column in the table's style. A cost to a target that names
+// no summary also brings its expected cost and the share solved.
+func (b *builder) addColumns(c Column) {
+	m, err := summary.ParseMeasure(c.Name)
+	if err != nil {
+		b.columns = append(b.columns, &column{Column: c, title: c.title(), field: c.title().Text})
+		return
+	}
+	style := b.spec.Style
+	if c.Target == nil && c.Gap == nil {
+		c.Target, c.Gap = style.Target, style.Gap
+	}
+	if target := cmp.Or(c.Target, c.Gap); target != nil && m.IsCost() {
+		m.Target = &summary.Target{Value: *target, Gap: c.Gap != nil}
+	}
+	inFull := m.Target != nil && c.Summary+style.Summary+b.spec.Compare == ""
+	c.Summary = cmp.Or(c.Summary, style.Summary, median)
+	c.Digits, c.Bold = cmp.Or(c.Digits, style.Digits), cmp.Or(c.Bold, style.Bold)
+	b.addMeasure(c, m)
+	if !inFull {
+		return
+	}
+	c.Key, c.Summary = Key{Name: c.Name}, expected
+	b.addMeasure(c, m)
+	c.Summary = solved
+	name := b.defaultHeader(c, m)
+	b.columns = slices.DeleteFunc(b.columns, func(earlier *column) bool { return earlier.title.Text == name })
+	b.addMeasure(c, m)
+}
+
+func (b *builder) addMeasure(c Column, m summary.Measure) {
+	header := b.defaultHeader(c, m)
+	b.columns = append(b.columns, &column{
+		Column: c,
+		title:  Title{cmp.Or(c.Header, header), c.Math},
+		field:  cmp.Or(c.Header, strings.ReplaceAll(header, " ", "_")),
+		series: summary.Series{Measure: m},
+	})
+}
+
+func (b *builder) defaultHeader(c Column, m summary.Measure) string {
+	header := c.Name
+	switch {
+	case c.Summary == solved:
+		header = solved
+	case c.Summary == expected || c.Summary != cmp.Or(b.spec.Summary, median):
+		header = c.Summary + " " + header
+	}
+	switch {
+	case m.Target == nil:
+		return header
+	case m.Target.Gap:
+		return header + " to gap " + settings.FormatNumber(m.Target.Value)
+	}
+	return header + " to " + settings.FormatNumber(m.Target.Value)
+}
+
+func (k Key) title() Title { return Title{cmp.Or(k.Header, k.Name), k.Math} }
+
+// defaultColumns returns the columns that apply to the runs.
+func (b *builder) defaultColumns() []Column {
+	list := []string{"status", "iterations", "objective"}
+	add := func(name string, applies bool) {
+		if applies && !slices.Contains(list, name) {
+			list = append(list, name)
+		}
+	}
+	scores := b.defaultScores()
+	switch {
+	case b.spec.Target != nil || b.spec.Gap != nil || b.spec.Summary == expected || b.spec.Summary == solved:
+		list = []string{"passes"}
+	case b.spec.Compare != "":
+		list = append(scores, "objective")[:1]
+	default:
+		add("gap", b.anyRun(func(r *results.Run) bool { o := b.Optimum(r.Cell); return o.Given || o.Solved != nil }))
+		list = slices.Concat(list, scores, []string{"f_evals", "j_evals"})
+		add("h_evals", b.anyRun(func(r *results.Run) bool { return r.Counts.H > 0 }))
+		add("hv_evals", b.anyRun(func(r *results.Run) bool { return r.Counts.HV > 0 }))
+		add("passes", b.anyRun(func(r *results.Run) bool { return r.Reason == "max_passes" }))
+		for _, cell := range b.cells {
+			for _, figure := range cell.Published {
+				add(figure.Path, !b.omits("published"))
+			}
+		}
+	}
+	for _, by := range b.spec.Sort {
+		name := strings.TrimPrefix(by, "-")
+		add(name, slices.Contains(summary.MeasureNames(), name))
+	}
+	columns := make([]Column, len(list))
+	for i, name := range list {
+		columns[i].Name = name
+	}
+	return columns
+}
+
+// defaultScores returns the score on the rows furthest from training. That on
+// the training rows is an RMSE only where the objectives do not compare.
+func (b *builder) defaultScores() []string {
+	has := func(score func(*results.Run) float64) bool {
+		return b.anyRun(func(r *results.Run) bool { return !math.IsNaN(score(r)) })
+	}
+	switch {
+	case has(func(r *results.Run) float64 { return r.Test.Accuracy }):
+		return []string{"test_accuracy"}
+	case has(func(r *results.Run) float64 { return r.Test.RMSE }):
+		return []string{"test_rmse"}
+	case has(func(r *results.Run) float64 { return r.Validation.Accuracy }):
+		return []string{"validation_accuracy"}
+	case has(func(r *results.Run) float64 { return r.Validation.RMSE }):
+		return []string{"validation_rmse"}
+	case has(func(r *results.Run) float64 { return r.Train.Accuracy }):
+		return []string{"train_accuracy"}
+	case b.mixesProblems():
+		return []string{"train_rmse"}
+	}
+	return nil
+}
+
+// mixesProblems reports whether some rivals minimise different functions.
+func (b *builder) mixesProblems() bool { return len(b.contests(true)) > len(b.contests(false)) }
+
+func (b *builder) anyRun(holds func(*results.Run) bool) bool {
+	return slices.ContainsFunc(b.runs, func(i int) bool { return holds(&b.Runs[i]) })
+}

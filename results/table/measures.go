@@ -1,0 +1,200 @@
+package table
+
+import (
+	"cmp"
+	"fmt"
+	"math"
+	"slices"
+
+	"github.com/gradus/gradus/internal/settings"
+	"github.com/gradus/gradus/results"
+	"github.com/gradus/gradus/results/summary"
+)
+
+// A statistic is a way to summarise a sample.
+type statistic struct {
+	meaning  string   // for the note
+	suffixes []string // of the spread's fields
+	of       func(summary.Measure, summary.Sample) (centre float64, spread [2]float64)
+}
+
+var statistics = map[string]statistic{
+	median: {"the median [first quartile, third quartile]", []string{"_q1", "_q3"},
+		func(_ summary.Measure, sample summary.Sample) (float64, [2]float64) {
+			sorted := sample.Sorted()
+			return summary.Median(sorted), [2]float64{summary.Quantile(sorted, 0.25), summary.Quantile(sorted, 0.75)}
+		}},
+	mean: {"the mean ± the standard deviation", []string{"_sd"},
+		func(_ summary.Measure, sample summary.Sample) (float64, [2]float64) {
+			centre, deviation := summary.MeanDeviation(sample.Sorted())
+			return centre, [2]float64{deviation}
+		}},
+	bootstrap: {"the median [95% bootstrap interval]", []string{"_low", "_high"},
+		func(_ summary.Measure, sample summary.Sample) (float64, [2]float64) {
+			sorted := sample.Sorted()
+			low, high := summary.BootstrapMedian(sorted)
+			return summary.Median(sorted), [2]float64{low, high}
+		}},
+	expected: {"the cost of all runs divided by the number that succeed", nil,
+		func(m summary.Measure, sample summary.Sample) (float64, [2]float64) {
+			cost, _ := sample.Restarts(m)
+			return cost, [2]float64{}
+		}},
+	solved: {"the share of runs that succeed", nil,
+		func(m summary.Measure, sample summary.Sample) (float64, [2]float64) {
+			_, share := sample.Restarts(m)
+			return share, [2]float64{}
+		}},
+}
+
+// pools reports whether any entry has more than one run.
+func (b *builder) pools() bool { return len(b.runs) > len(b.entries) }
+
+func (b *builder) fillMeasure(c *column) {
+	m, statistic := c.series.Measure, statistics[c.Summary]
+	c.samples, c.centres = make([]summary.Sample, len(b.entries)), make([]float64, len(b.entries))
+	spreads := make([][2]float64, len(b.entries))
+	for e, entry := range b.entries {
+		c.centres[e], spreads[e] = math.NaN(), [2]float64{math.NaN(), math.NaN()}
+		if c.samples[e] = b.Sample(c.series, entry.Runs); len(c.samples[e]) > 0 {
+			c.centres[e], spreads[e] = statistic.of(m, c.samples[e])
+		}
+	}
+	c.addPart("", func(e int) results.Value { return realValue(c.centres[e]) })
+	digits := 4
+	if b.pools() {
+		digits = 3
+		for k, suffix := range statistic.suffixes {
+			c.addPart(suffix, func(e int) results.Value { return realValue(spreads[e][k]) })
+		}
+	}
+	n := notation{digits: cmp.Or(c.Digits, digits), trimmed: c.Summary != solved}
+	if m.Kind != summary.Count && c.Summary != solved {
+		n = notationFor(c.centres, n.digits)
+	}
+	for e, sample := range c.samples {
+		c.cells[e] = n.cell(c.centres[e])
+		kept, all := tally(m, sample)
+		if kept < all && c.Summary != solved {
+			c.cells[e].Tally = fmt.Sprint(kept, "/", all)
+		}
+		switch spread := spreads[e]; {
+		case all < 2 || math.IsNaN(spread[0]):
+		case len(statistic.suffixes) == 1:
+			c.cells[e].Spread = "± " + n.format(spread[0])
+		case len(statistic.suffixes) == 2:
+			c.cells[e].Spread = "[" + n.format(spread[0]) + ", " + n.format(spread[1]) + "]"
+		}
+	}
+}
+
+// tally counts the distinct observations, and those of them that neither were
+// lost nor missed the target.
+func tally(m summary.Measure, sample summary.Sample) (kept, all int) {
+	for _, o := range sample {
+		if o.Repeat {
+			continue
+		}
+		all++
+		if !o.Run.Lost() && (m.Target == nil || !math.IsInf(o.Value, 1)) {
+			kept++
+		}
+	}
+	return kept, all
+}
+
+// loss returns an entry's centre with the sign that makes less better. It is NaN
+// if there is none, and +Inf if half the runs were lost, whatever the others did.
+func (c *column) loss(e int) float64 {
+	if kept, all := tally(c.series.Measure, c.samples[e]); all > 0 && 2*kept <= all && !c.isPooled() {
+		return math.Inf(1)
+	}
+	return c.series.Loss(c.centres[e])
+}
+
+// A verdict says what lay behind a table's bold marks.
+type verdict struct {
+	marked bool
+	// pairs and tests belong to the weakest family of tests: the fewest pairs,
+	// and with those the most tests.
+	pairs, tests int
+}
+
+func (v *verdict) note(pairs, tests int) {
+	if pairs > 0 && (v.pairs == 0 || pairs < v.pairs || pairs == v.pairs && tests > v.tests) {
+		v.pairs, v.tests = pairs, tests
+	}
+}
+
+// markLeaders makes bold, in each contest, the best entries and those that a
+// test cannot separate from them.
+func (b *builder) markLeaders() {
+	var v verdict
+	contests := map[bool][][]int{false: b.contests(false), true: b.contests(true)}
+	for _, c := range b.columns {
+		if !c.isMeasure() || c.isPooled() || c.Bold != nil && !*c.Bold {
+			continue
+		}
+		for _, contest := range contests[c.ofObjective()] {
+			c.markLeaders(contest, &v)
+		}
+		if slices.ContainsFunc(c.cells, func(cell Cell) bool { return cell.Bold }) {
+			c.addPart("_best", func(e int) results.Value { return flagValue(c.cells[e].Bold) })
+		}
+	}
+	b.noteVerdict(v)
+}
+
+func (c *column) markLeaders(contest []int, v *verdict) {
+	var rivals []int
+	var samples []summary.Sample
+	var losses []float64
+	for _, e := range contest {
+		if loss := c.loss(e); !math.IsNaN(loss) {
+			rivals, samples, losses = append(rivals, e), append(samples, c.samples[e]), append(losses, loss)
+		}
+	}
+	differs := func(sample summary.Sample) bool {
+		return slices.ContainsFunc(sample, func(o summary.Observation) bool { return o.Value != samples[0][0].Value })
+	}
+	if len(rivals) < 2 || !slices.ContainsFunc(samples, differs) {
+		return
+	}
+	leads, pairs := summary.Leaders(c.series.Measure, samples, losses)
+	for k, e := range rivals {
+		c.cells[e].Bold = leads[k]
+		v.marked = v.marked || leads[k]
+	}
+	v.note(pairs, len(rivals)-1)
+}
+
+// addPublished sets the published figures of a column beside the measured ones.
+func (b *builder) addPublished(c *column) {
+	if c.isPooled() || c.series.Target != nil {
+		return
+	}
+	published := make([]Cell, len(b.entries))
+	for e, entry := range b.entries {
+		for _, figure := range b.first(entry).Cell.Published {
+			if figure.Path != c.Name {
+				continue
+			}
+			_, err := settings.ParseNumber(figure.Value)
+			published[e], c.published = Cell{Text: figure.Value, Number: err == nil}, published
+			if err == nil && agrees(c.centres[e], figure.Value) {
+				published[e].Mark = AgreesMark
+			}
+		}
+	}
+	if c.published == nil {
+		return
+	}
+	c.addPart("_published", func(e int) results.Value { return typedValue("", published[e].Text) })
+	c.addPart("_agrees", func(e int) results.Value {
+		if published[e].Text == "" {
+			return results.Value{}
+		}
+		return flagValue(published[e].Mark != "")
+	})
+	b.note(Note{Mark: AgreesMark, Text: "marks a published figure that agrees with the one measured above it to its printed digits, rounded or truncated."})
+}

@@ -1,0 +1,134 @@
+// Package table makes the tables of a launch, and renders them.
+//
+// [Build] turns a [Spec] and a launch into a [Table], and [FromQuery] does the
+// same for SQL. A Table knows nothing of formats: it holds rounded cells for
+// people and exact records for programs, and [Table.Write] renders either.
+package table
+
+import (
+	"math"
+	"slices"
+
+	"github.com/gradus/gradus/results"
+)
+
+// A Table is ready to be rendered. All its text is plain, and is escaped by the
+// renderers.
+type Table struct {
+	Name, Caption, Label string
+
+	Headings []Heading
+	Rows     []Row
+	Notes    []Note
+
+	// Fields and Records are what CSV and JSON hold, at full precision.
+	Fields  []string
+	Records [][]results.Value
+}
+
+// A Title is text, and perhaps the LaTeX mathematics that stands for it.
+type Title struct{ Text, Math string }
+
+// A Heading stands over a column. Neighbours with the same Group share it.
+type Heading struct {
+	Title
+	Group Title
+	Key   bool // the column says which row this is
+}
+
+// A Row is one line of cells.
+type Row struct {
+	Cells []Cell
+	Opens bool // a new block of rows
+	Minor bool // it adds to the row above, as published figures do
+}
+
+// A Cell is a text, or a rounded number with what qualifies it.
+type Cell struct {
+	Text   string
+	Number bool   // Text is such as 12, 0.0250, 2.5e-7 or ∞
+	Spread string // such as "[10, 14]" or "± 2"
+	Tally  string // such as "2/3", where not every run counts as a success
+	Bold   bool
+	Mark   string // of a note
+}
+
+// A Note stands under a table.
+type Note struct {
+	// Mark is a footnote's letter, or else what Text is the legend of, and goes
+	// on from: [BoldMark] or [AgreesMark].
+	Mark    string
+	Text    string
+	Warning bool // the table may mislead without it
+}
+
+// The marks other than footnotes.
+const (
+	BoldMark   = "*"
+	AgreesMark = "✓"
+)
+
+// absent stands for a value that does not apply.
+const absent = "–"
+
+func (n Note) isLegend() bool { return n.Mark == BoldMark || n.Mark == AgreesMark }
+
+// Remarks returns the notes that apply to the records, which have no place for them.
+func (t *Table) Remarks() []string {
+	var remarks []string
+	for _, note := range t.Notes {
+		if !note.isLegend() {
+			remarks = append(remarks, note.Text)
+		}
+	}
+	return remarks
+}
+
+// numeric reports whether a column holds numbers.
+func (t *Table) numeric(column int) bool {
+	return slices.ContainsFunc(t.Rows, func(row Row) bool { return row.Cells[column].Number })
+}
+
+// A span is the columns under one group.
+type span struct {
+	group        Title
+	first, count int
+}
+
+// spans returns the groups over the headings, or nil if none has any.
+func (t *Table) spans() []span {
+	if !slices.ContainsFunc(t.Headings, func(h Heading) bool { return h.Group != Title{} }) {
+		return nil
+	}
+	var spans []span
+	for i, heading := range t.Headings {
+		if i == 0 || heading.Group != t.Headings[i-1].Group {
+			spans = append(spans, span{heading.Group, i, 0})
+		}
+		spans[len(spans)-1].count++
+	}
+	return spans
+}
+
+func textValue(text string) results.Value {
+	if text == "" {
+		return results.Value{}
+	}
+	return results.Value{Kind: results.Text, Text: text}
+}
+
+func realValue(x float64) results.Value {
+	if math.IsNaN(x) {
+		return results.Value{}
+	}
+	return results.Value{Kind: results.Real, Real: x}
+}
+
+func countValue(n int) results.Value { return results.Value{Kind: results.Integer, Integer: int64(n)} }
+
+func flagValue(set bool) results.Value {
+	if set {
+		return countValue(1)
+	}
+	return countValue(0)
+}
