@@ -59,3 +59,14 @@ func (b *block) visitJacobian() float64 {
 	}
 	return 0
 }
+
+// AffineResiduals tells whether the residuals are linear in the problem's
+// weights: those of a single layer, with nothing but linear activations from it up.
+func (p *Problem) AffineResiduals() bool {
+	for _, l := range p.layers[p.from:] {
+		if l.Function != Linear {
+			return false
+		}
+	}
+	return p.to-p.from == 1 && !p.crossEntropy
+}

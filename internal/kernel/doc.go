@@ -12,3 +12,5 @@
 // operand panics. A destination may be one of its own operands, but must not
 // overlap one in any other way. No kernel allocates.
 package kernel
+
+//go:generate go run -C gen .

@@ -56,7 +56,11 @@ func Copy(dst, a Matrix) {
 func Transpose(dst, a Matrix) {
 	a.check(dst.Cols, dst.Rows)
 	dst.check(a.Cols, a.Rows)
-	transpose(&dst, &a)
+	if a.Rows < 4 || a.Cols < 4 {
+		transposePortable(&dst, &a)
+	} else {
+		transpose(&dst, &a)
+	}
 }
 
 // Mirror copies the upper triangle of the square matrix c into the lower.

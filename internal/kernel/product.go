@@ -21,6 +21,31 @@ type product struct {
 	update            Update
 }
 
+// Long products are cut so that a panel of B stays in the first cache, and the
+// block of A that passes over it in the second.
+const (
+	blockDepth = 128
+	blockRows  = 192
+)
+
+// multiply is chains, by blocks if the product is large.
+func multiply(p *product) {
+	if p.depth <= blockDepth && p.rows <= blockRows || p.cols == 0 || p.depth == 0 {
+		chains(p)
+		return
+	}
+	block, pieces := *p, (p.depth+blockDepth-1)/blockDepth
+	step := (p.depth + pieces - 1) / pieces
+	for i := 0; i < p.rows; i += blockRows {
+		block.c, block.rows, block.update = p.c[i*p.cRow:], min(blockRows, p.rows-i), p.update
+		for k := 0; k < p.depth; k += step {
+			block.a, block.b, block.depth = p.a[i*p.aRow+k*p.aStep:], p.b[k*p.bRow:], min(step, p.depth-k)
+			chains(&block)
+			block.update = max(block.update, Plus)
+		}
+	}
+}
+
 // MulAB updates C with A·B. Each entry is one chain of fused multiply-adds in
 // the order of the inner index, starting from the old entry, so splitting a
 // product along any dimension changes no bit. It is vectorised along the rows
@@ -29,7 +54,7 @@ func MulAB(c Matrix, update Update, a, b Matrix) {
 	a.check(c.Rows, b.Rows)
 	b.check(a.Cols, c.Cols)
 	c.check(a.Rows, b.Cols)
-	chains(&product{c.Data, a.Data, b.Data, c.Rows, c.Cols, b.Rows, c.Stride, b.Stride, a.Stride, 1, update})
+	multiply(&product{c.Data, a.Data, b.Data, c.Rows, c.Cols, b.Rows, c.Stride, b.Stride, a.Stride, 1, update})
 }
 
 // MulAtB updates C with Aᵀ·B, as MulAB would.
@@ -37,7 +62,7 @@ func MulAtB(c Matrix, update Update, a, b Matrix) {
 	a.check(b.Rows, c.Rows)
 	b.check(a.Rows, c.Cols)
 	c.check(a.Cols, b.Cols)
-	chains(&product{c.Data, a.Data, b.Data, c.Rows, c.Cols, b.Rows, c.Stride, b.Stride, 1, a.Stride, update})
+	multiply(&product{c.Data, a.Data, b.Data, c.Rows, c.Cols, b.Rows, c.Stride, b.Stride, 1, a.Stride, update})
 }
 
 // MulABt updates C with A·Bᵀ. Each entry is a dot product in eight lanes. It is
@@ -46,6 +71,9 @@ func MulABt(c Matrix, update Update, a, b Matrix) {
 	a.check(c.Rows, b.Cols)
 	b.check(c.Cols, a.Cols)
 	c.check(a.Rows, b.Rows)
+	if c.Cols == 1 && c.Stride == 1 { // the kernel works on several rows of B at once
+		a, b, c.Rows, c.Cols = b, a, 1, c.Rows
+	}
 	dots(&product{c.Data, a.Data, b.Data, c.Rows, c.Cols, b.Cols, c.Stride, b.Stride, a.Stride, 1, update})
 }
 
@@ -58,7 +86,7 @@ func MatVec(y []float64, update Update, a Matrix, x []float64) {
 // VecMat updates y with xᵀ·A, that is Aᵀ·x, as MulAB would.
 func VecMat(y []float64, update Update, x []float64, a Matrix) {
 	a.check(len(x), len(y))
-	chains(&product{y, x, a.Data, 1, len(y), len(x), 0, a.Stride, 0, 1, update})
+	multiply(&product{y, x, a.Data, 1, len(y), len(x), 0, a.Stride, 0, 1, update})
 }
 
 // symmetricStrip is the height of the strips that cover a triangle.
