@@ -33,6 +33,8 @@ type Plan struct {
 	Experiment *experiments.Experiment
 	// Runs counts the plan's runs by role.
 	Runs map[results.Role]int
+	// Notes tell what a user should know about the data, such as rows dropped.
+	Notes []string
 
 	options Options
 	loader  *dataset.Loader
@@ -46,8 +48,8 @@ func (p *Plan) Total() int {
 // A refusal is the reason why a solver cannot run on a problem.
 type refusal struct{ error }
 
-// maxRefusals ends the list of a large grid's refusals.
-const maxRefusals = 20
+// maxMessages ends the lists of a large grid's refusals and notes.
+const maxMessages = 20
 
 // NewPlan reads the experiment's data and checks that every solver suits every
 // problem that it is given. It reports all refusals at once.
@@ -66,7 +68,7 @@ func NewPlan(ctx context.Context, experiment *experiments.Experiment, options Op
 		} else if err != nil {
 			return nil, errors.Join(append(refusals, err)...)
 		}
-		if len(refusals) == maxRefusals {
+		if len(refusals) == maxMessages {
 			break
 		}
 	}
@@ -81,6 +83,11 @@ func (p *Plan) vet(ctx context.Context, t task, dealer *dealer) error {
 	s, err := p.resolve(ctx, t, dealer)
 	if err != nil {
 		return err
+	}
+	for _, note := range s.recipes[0].split.Notes {
+		if len(p.Notes) < maxMessages && !slices.Contains(p.Notes, note) {
+			p.Notes = append(p.Notes, note)
+		}
 	}
 	p.Runs[results.Optimum] += len(s.optima)
 	p.Runs[results.Result] += s.seeds.count

@@ -55,7 +55,8 @@ func (r *recipe) vet() error {
 	if err != nil {
 		return err
 	}
-	r.bytes += demands.Bytes
+	holdsMatrix := demands.Bytes >= 8*math.Pow(float64(problem.Dim()), 2)
+	r.bytes += demands.Bytes + problem.ExtraBytes(demands.Needs, holdsMatrix)
 	r.work = guessWork(r.config.Stop, demands.Needs, r.split.Train.N, problem.Dim())
 	return r.config.Stop.Suits(problem, r.split.Validation != nil)
 }

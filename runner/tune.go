@@ -79,7 +79,8 @@ func (s *scheduler) offerAll(cell *results.Cell, r *recipe, seeds experiments.Se
 func choose(candidates []experiments.Candidate, scores [][]float64) (winner int, warning string) {
 	least, anyFinite := math.Inf(1), false
 	for i, trials := range scores {
-		anyFinite = anyFinite || !math.IsInf(slices.Min(trials), 1)
+		slices.Sort(trials)
+		anyFinite = anyFinite || !math.IsInf(trials[0], 1)
 		if median := summary.Median(trials); median < least {
 			winner, least = i, median
 		}

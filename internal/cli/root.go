@@ -31,7 +31,13 @@ type app struct {
 
 func (a *app) commands() []*cobra.Command {
 	return []*cobra.Command{
-		// one a line
+		a.runCommand(),
+		a.sqlCommand(),
+		a.methodsCommand(),
+		a.schemaCommand(),
+		a.dataCommand(),
+		a.initCommand(),
+		a.tableCommand(),
 	}
 }
 

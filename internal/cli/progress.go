@@ -1,0 +1,124 @@
+package cli
+
+import (
+	"fmt"
+	"strings"
+	"sync"
+	"time"
+
+	"github.com/schollz/progressbar/v3"
+
+	"github.com/gradus/gradus/results"
+	"github.com/gradus/gradus/runner"
+	"github.com/gradus/gradus/solvers"
+)
+
+// A progress watches a launch. It warns always, and on a terminal draws a bar.
+type progress struct {
+	app *app
+	bar *progressbar.ProgressBar // nil without a terminal
+
+	mu               sync.Mutex
+	missing          int // runs not known to be stored; reused ones take no time, so the bar leaves them out
+	computed         int
+	failed, warnings int
+
+	stop    chan struct{}
+	stopped sync.WaitGroup
+}
+
+// maxWarnings keeps a grid of failures from flooding the terminal.
+const maxWarnings = 10
+
+func (a *app) startProgress(plan *runner.Plan) *progress {
+	p := &progress{app: a, missing: plan.Total(), stop: make(chan struct{})}
+	if terminal := a.terminal(); terminal != nil {
+		p.bar = progressbar.NewOptions(max(p.missing, 1), progressbar.OptionSetWriter(terminal), progressbar.OptionSetWidth(30),
+			progressbar.OptionShowCount(), progressbar.OptionSetPredictTime(false), progressbar.OptionSetElapsedTime(false))
+		p.stopped.Go(p.draw)
+	}
+	return p
+}
+
+// draw estimates the time left from the mean rate, since runs differ so much in
+// length that the bar's own recent rate would swing.
+func (p *progress) draw() {
+	began, ticker := time.Now(), time.NewTicker(100*time.Millisecond)
+	defer ticker.Stop()
+	for {
+		select {
+		case <-p.stop:
+			_ = p.bar.Clear() // a terminal that fails spoils no result
+			return
+		case <-ticker.C:
+		}
+		p.mu.Lock()
+		elapsed, left := time.Since(began), "?"
+		if p.computed > 0 {
+			left = (time.Duration(float64(elapsed)*float64(p.missing-p.computed)/float64(p.computed)) + time.Second).Truncate(time.Second).String()
+		}
+		p.bar.ChangeMax(max(p.missing, 1))
+		p.bar.Describe(fmt.Sprintf("%s, %s left", elapsed.Truncate(time.Second), left))
+		_ = p.bar.Set(p.computed)
+		p.mu.Unlock()
+	}
+}
+
+func (p *progress) finish() {
+	close(p.stop)
+	p.stopped.Wait()
+	if p.warnings > maxWarnings {
+		p.app.say("warning: and %d more", p.warnings-maxWarnings)
+	}
+}
+
+func (p *progress) Reused() {
+	p.mu.Lock()
+	defer p.mu.Unlock()
+	p.missing--
+}
+
+func (p *progress) Computed(run *results.Run) {
+	p.mu.Lock()
+	defer p.mu.Unlock()
+	p.computed++
+	switch {
+	case run.Status == solvers.Failed:
+		p.failed++
+		p.warn("%s, seed %d, failed: %s", nameOf(run.Cell), run.Seed, run.Reason)
+	case run.Cell.Role == results.Optimum && run.Status != solvers.Converged:
+		p.warn("the %s ended as %s (%s), so gaps may be too small", nameOf(run.Cell), run.Status, run.Reason)
+	}
+}
+
+func (p *progress) Warn(cell *results.Cell) {
+	p.mu.Lock()
+	defer p.mu.Unlock()
+	p.warn("tuning %s: %s", nameOf(cell), cell.Warning)
+}
+
+func (p *progress) warn(format string, args ...any) {
+	if p.warnings++; p.warnings > maxWarnings {
+		return
+	}
+	if p.bar != nil {
+		_ = p.bar.Clear()
+	}
+	p.app.say("warning: "+format, args...)
+}
+
+// nameOf returns such as "sgd on a9a (network.hidden = [5], fold 2)".
+func nameOf(cell *results.Cell) string {
+	var place []string
+	for _, axis := range cell.Axes {
+		place = append(place, axis.Path+" = "+axis.Value)
+	}
+	if cell.Fold > 0 {
+		place = append(place, fmt.Sprint("fold ", cell.Fold))
+	}
+	name := cell.Solver + " on " + cell.Dataset
+	if len(place) > 0 {
+		name += " (" + strings.Join(place, ", ") + ")"
+	}
+	return name
+}
