@@ -15,10 +15,14 @@ func init() {
 	})
 }
 
+// SecantScaling, for [GD] alone, learns a curvature for each variable from
+// successive gradients.
+const SecantScaling Scaling = "secant"
+
 // GD is gradient descent, x ← x − α·D⁻¹g for a diagonal matrix D.
 type GD struct {
 	Step    float64 `key:"step,off" range:"(0,inf)" help:"Fixed factor on the gradient, in place of the line search."`
-	Scaling string  `key:"scaling" default:"none" choices:"none|jacobian|secant" help:"Divide each entry of the gradient by a curvature: the largest so far on the diagonal of JᵀJ (one matrix a step), or one learnt from successive gradients."`
+	Scaling Scaling `key:"scaling" default:"none" choices:"none|jacobian|secant" help:"Divide each entry of the gradient by a curvature: the largest so far on the diagonal of JᵀJ (one matrix a step), or one learnt from successive gradients."`
 	LineSearch
 	GTol float64 `key:"gtol,off" range:"(0,inf)" help:"Stop when the gradient's largest entry is at most this."`
 }
@@ -28,7 +32,7 @@ func (m *GD) HasTolerance() bool { return m.GTol > 0 }
 
 // Demands implements [Demanding].
 func (m *GD) Demands(p Problem) (Demands, error) {
-	if m.Scaling == "jacobian" {
+	if m.Scaling == JacobianScaling {
 		return Demands{Needs: NeedGradient | NeedGaussNewton, Bytes: workBytes(p, 1, descentVectors+2), Advice: "use scaling: secant"}, nil
 	}
 	return Demands{Needs: NeedGradient, Bytes: workBytes(p, 0, descentVectors+2)}, nil
@@ -38,15 +42,15 @@ func (m *GD) Demands(p Problem) (Demands, error) {
 func (m *GD) Solve(run *Run, x []float64) (Exit, error) {
 	direction := func(p []float64, at *descentState) float64 { return at.steepest(p) }
 	switch m.Scaling {
-	case "jacobian":
+	case JacobianScaling:
 		direction = jacobianScaledDirection(run)
-	case "secant":
+	case SecantScaling:
 		direction = secantScaledDirection(len(x))
 	}
 	if m.Step > 0 {
 		return m.takeFixedSteps(run, x, direction), nil
 	}
-	return descent{search: m.LineSearch, direction: direction, remembers: m.Scaling == "secant", gtol: m.GTol}.solve(run, x)
+	return descent{search: m.LineSearch, direction: direction, remembers: m.Scaling == SecantScaling, gtol: m.GTol}.solve(run, x)
 }
 
 // takeFixedSteps never asks for the objective.
