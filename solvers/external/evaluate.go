@@ -1,0 +1,125 @@
+package external
+
+import (
+	"encoding/binary"
+	"fmt"
+	"math"
+
+	"gonum.org/v1/gonum/mat"
+
+	"github.com/gradus/gradus/internal/machine"
+	"github.com/gradus/gradus/solvers"
+)
+
+// evaluate answers a request at c.x. rest is what follows x in its body.
+func (c *conversation) evaluate(k kind, rest []byte) error {
+	run, x, n := c.run, c.x, len(c.x)
+	switch k {
+	case kindValue:
+		c.reply([]float64{run.Value(x)})
+	case kindGradient:
+		run.Gradient(c.room(n), x)
+		c.reply(c.numbers)
+	case kindValueGradient:
+		value := run.ValueGradient(c.room(n), x)
+		c.reply([]float64{value}, c.numbers)
+	case kindResiduals:
+		run.Residuals(c.room(c.opening.Residuals), x)
+		c.reply(c.numbers)
+	case kindHessianProduct, kindGaussNewtonProduct:
+		c.v = resize(c.v, n)
+		readFloats(c.v, rest)
+		run.CurvatureProduct(curvatureOf(k), c.room(n), c.v, x)
+		c.reply(c.numbers)
+	case kindJacobian:
+		return c.jacobian()
+	case kindHessian, kindGaussNewton, kindNormalEquations:
+		return c.curvature(k)
+	case kindBatchValue, kindBatchGradient:
+		return c.sample(k, rest)
+	}
+	return nil
+}
+
+func (c *conversation) reply(parts ...[]float64) { c.out = appendData(c.out[:0], parts...) }
+
+// room makes c.numbers hold that many.
+func (c *conversation) room(count int) []float64 {
+	c.numbers = resize(c.numbers, count)
+	return c.numbers
+}
+
+func curvatureOf(k kind) solvers.Curvature {
+	if k == kindHessian || k == kindHessianProduct {
+		return solvers.Exact
+	}
+	return solvers.GaussNewtonMatrix
+}
+
+// checkMatrix refuses a matrix that no message can carry, or that does not fit
+// in memory: each side holds it twice, as numbers and as a message.
+func checkMatrix(rows, cols int) error {
+	bytes, limit := floatBytes*float64(rows+1)*float64(cols), min(math.MaxUint32, machine.Memory()/4)
+	if bytes > limit {
+		return fmt.Errorf("the program asked for a %d × %d matrix of %s, past the limit of %s; ask for curvature products instead",
+			rows, cols, machine.Size(bytes), machine.Size(limit))
+	}
+	return nil
+}
+
+// jacobian replies with one row for each residual.
+func (c *conversation) jacobian() error {
+	m, n := c.opening.Residuals, len(c.x)
+	if err := checkMatrix(m, n); err != nil {
+		return err
+	}
+	rows := c.room(m * n)
+	c.run.Jacobian(c.x, func(jt *mat.Dense, r []float64) {
+		mat.NewDense(len(r), n, rows[:len(r)*n]).Copy(jt.T())
+		rows = rows[len(r)*n:]
+	})
+	c.reply(c.numbers)
+	return nil
+}
+
+func (c *conversation) curvature(k kind) error {
+	n := len(c.x)
+	if err := checkMatrix(n, n); err != nil {
+		return err
+	}
+	numbers := c.room(n + n*n)
+	gradient, matrix := numbers[:n], mat.NewDense(n, n, numbers[n:])
+	if k == kindNormalEquations {
+		c.run.NormalEquations(matrix, gradient, c.x)
+		c.reply(numbers)
+	} else {
+		c.run.Curvature(curvatureOf(k), matrix, c.x)
+		c.reply(numbers[n:])
+	}
+	return nil
+}
+
+// sample evaluates on the batch whose rows are listed in body.
+func (c *conversation) sample(k kind, body []byte) error {
+	if !c.sampling {
+		if err := c.run.Lacks(solvers.NeedRows); err != nil {
+			return err
+		}
+		c.sampling = true
+		c.run.Sampling()
+	}
+	c.batch = resize(c.batch, len(body)/rowBytes)
+	for i := range c.batch {
+		c.batch[i] = int32(binary.LittleEndian.Uint32(body[rowBytes*i:]))
+		if row := int(c.batch[i]); row < 0 || row >= c.opening.Rows {
+			return fmt.Errorf("the program asked for row %d, and the rows are 0 to %d", row, c.opening.Rows-1)
+		}
+	}
+	if k == kindBatchValue {
+		c.reply([]float64{c.run.BatchValue(c.x, c.batch)})
+		return nil
+	}
+	value := c.run.BatchGradient(c.room(len(c.x)), c.x, c.batch)
+	c.reply([]float64{value}, c.numbers)
+	return nil
+}

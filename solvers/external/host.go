@@ -1,0 +1,213 @@
+package external
+
+import (
+	"context"
+	_ "embed"
+	"errors"
+	"fmt"
+	"io/fs"
+	"os"
+	"os/exec"
+	"path/filepath"
+	"slices"
+	"strings"
+	"sync"
+
+	"github.com/gradus/gradus/internal/badinput"
+)
+
+// PythonClient is the text of the module that a Python solver imports.
+//
+//go:embed gradus.py
+var PythonClient string
+
+// PythonClientName is the name of its file.
+const PythonClientName = "gradus.py"
+
+// A Host starts the programs of external solvers, and keeps their processes for
+// further runs: of each command, as many as have been at work at once. It is
+// safe for concurrent use.
+type Host struct {
+	dir string
+
+	mu        sync.Mutex
+	codes     map[string]*Code // by command and sources
+	files     map[string]*file // by path
+	idle      []*process       // the longest unused first
+	clientDir string
+}
+
+// maxIdleOthers bounds the idle processes of other commands than the one in
+// use, so that a grid over commands does not fill the machine with them.
+const maxIdleOthers = 64
+
+// NewHost returns a host whose programs run in dir, from which relative paths
+// also start. It starts nothing yet.
+func NewHost(dir string) *Host {
+	if absolute, err := filepath.Abs(dir); err == nil {
+		dir = absolute
+	}
+	return &Host{dir: dir, codes: map[string]*Code{}, files: map[string]*file{}}
+}
+
+// Bind returns a copy of s that runs on the host. It finds the program's code
+// without running anything, and reads each file once in the host's life.
+func (h *Host) Bind(s *Solver) (*Solver, error) {
+	if err := s.Validate(); err != nil {
+		return nil, err
+	}
+	h.mu.Lock()
+	defer h.mu.Unlock()
+	key := fmt.Sprintf("%q %q", s.Command, s.Sources)
+	if h.codes[key] == nil {
+		code, err := h.findCode(s)
+		if err != nil {
+			return nil, badinput.Mark(err)
+		}
+		h.codes[key] = code
+	}
+	bound := *s
+	bound.host, bound.code = h, h.codes[key]
+	return &bound, nil
+}
+
+// resolve returns the path that a name stands for in the host's folder.
+func (h *Host) resolve(name string) string {
+	if filepath.IsAbs(name) {
+		return name
+	}
+	return filepath.Join(h.dir, name)
+}
+
+// lookPath finds a program: on the PATH if its name is bare.
+func (h *Host) lookPath(name string) (string, error) {
+	isBare := filepath.Base(name) == name
+	target := name
+	if !isBare {
+		target = h.resolve(name)
+	}
+	path, err := exec.LookPath(target)
+	if err == nil {
+		return path, nil
+	}
+	switch {
+	case isBare && isFile(h.resolve(name)):
+		return "", fmt.Errorf("no program %q is on the PATH; for the file beside the experiment, write ./%s", name, name)
+	case strings.Contains(name, " ") && !isFile(target):
+		return "", fmt.Errorf("there is no program %q; no shell splits a command, so put commas between its words", name)
+	case errors.Is(err, fs.ErrPermission):
+		return "", fmt.Errorf("%s is not executable", target)
+	case isBare:
+		return "", fmt.Errorf("no program %q is on the PATH", name)
+	}
+	return "", fmt.Errorf("there is no program %s", target)
+}
+
+// acquire returns a process that is ready for a run of s.
+func (h *Host) acquire(ctx context.Context, s *Solver) (*process, error) {
+	key := fmt.Sprintf("%q %t", s.Command, s.Echo)
+	for p := h.takeIdle(key); p != nil; p = h.takeIdle(key) {
+		if !p.hasExited() {
+			p.output.reset()
+			return p, nil
+		}
+		p.end()
+	}
+	path, err := h.lookPath(s.Command[0])
+	if err != nil {
+		return nil, err
+	}
+	env, err := h.environment()
+	if err != nil {
+		return nil, err
+	}
+	args := slices.Concat([]string{path}, s.Command[1:]) // Python finds its libraries from the first
+	p, err := start(&exec.Cmd{Path: path, Args: args, Dir: h.dir, Env: env}, key, s.Echo)
+	if err != nil {
+		return nil, err
+	}
+	if err := p.awaitGreeting(ctx, seconds(s.Timeout)); err != nil {
+		return nil, p.explain(err)
+	}
+	return p, nil
+}
+
+func (h *Host) takeIdle(key string) *process {
+	h.mu.Lock()
+	defer h.mu.Unlock()
+	for i, p := range slices.Backward(h.idle) {
+		if p.key == key {
+			h.idle = slices.Delete(h.idle, i, i+1)
+			return p
+		}
+	}
+	return nil
+}
+
+// release takes a process back after a run.
+func (h *Host) release(p *process, usable bool) {
+	if !usable {
+		p.end()
+		return
+	}
+	h.mu.Lock()
+	h.idle = append(h.idle, p)
+	var oldest *process
+	others := 0
+	for _, other := range slices.Backward(h.idle) {
+		if other.key != p.key {
+			oldest = other
+			others++
+		}
+	}
+	if others <= maxIdleOthers {
+		h.mu.Unlock()
+		return
+	}
+	h.idle = slices.DeleteFunc(h.idle, func(other *process) bool { return other == oldest })
+	h.mu.Unlock()
+	oldest.dismiss()
+}
+
+// environment is the host's own, in which Python finds the client.
+func (h *Host) environment() ([]string, error) {
+	h.mu.Lock()
+	defer h.mu.Unlock()
+	if h.clientDir == "" {
+		dir, err := os.MkdirTemp("", "gradus-client-")
+		if err != nil {
+			return nil, err
+		}
+		if err := os.WriteFile(filepath.Join(dir, PythonClientName), []byte(PythonClient), 0o600); err != nil {
+			return nil, errors.Join(err, os.RemoveAll(dir))
+		}
+		h.clientDir = dir
+	}
+	// Of two values for one name, the later holds.
+	return slices.Concat(
+		// Each worker has one core, and results should not depend on the number of cores.
+		[]string{"OMP_NUM_THREADS=1", "PYTHONHASHSEED=0"},
+		os.Environ(),
+		[]string{
+			"GRADUS_PROTOCOL=" + version,
+			"PYTHONPATH=" + strings.Join(append(pythonPath(), h.clientDir), string(os.PathListSeparator)),
+			"PYTHONUNBUFFERED=1",
+			// Cached bytecode outlives an edit that keeps a file's size, within a second.
+			"PYTHONDONTWRITEBYTECODE=1",
+		}), nil
+}
+
+// Close ends the host's processes. No run may be in progress. A later run
+// starts new ones, and needs another Close.
+func (h *Host) Close() error {
+	h.mu.Lock()
+	defer h.mu.Unlock()
+	var group sync.WaitGroup
+	for _, p := range h.idle {
+		group.Go(p.dismiss)
+	}
+	group.Wait()
+	dir := h.clientDir
+	h.idle, h.clientDir = nil, ""
+	return os.RemoveAll(dir)
+}

@@ -1,0 +1,39 @@
+package solvers
+
+import "time"
+
+// These methods serve a solver that stands in for code which it does not
+// control, such as another process.
+
+// Rules returns the run's stopping rules, which the driver applies.
+func (r *Run) Rules() Stop { return r.driver.options.Stop }
+
+// Untimed calls f with the run's clock stopped. f must not use the run.
+func (r *Run) Untimed(f func()) {
+	r.driver.pause()
+	defer r.driver.resume()
+	f()
+}
+
+// CheckClock ends the run, as an evaluation beyond the budget does, if it has
+// overrun Stop.MaxSeconds by more than grace in the midst of an iteration.
+func (r *Run) CheckClock(grace time.Duration) {
+	d := r.driver
+	if limit := d.options.Stop.MaxSeconds; limit > 0 && (d.elapsed+time.Since(epoch)-d.since-grace).Seconds() > limit {
+		panic(halt{budget: "max_seconds"})
+	}
+}
+
+// Sampling tells that each further report is a pass over the rows, for a solver
+// that could not know in time to demand [NeedRows]. Call it once in a Solve.
+func (r *Run) Sampling() {
+	r.driver.everyReport = true
+	if r.layer == 0 {
+		return
+	}
+	accept, passes := r.accept, 0
+	r.accept = func(x []float64) bool {
+		passes++
+		return accept(x) && passes < layerPasses
+	}
+}
