@@ -1,0 +1,122 @@
+package solvers
+
+import (
+	"math"
+
+	"github.com/gradus/gradus/internal/kernel"
+)
+
+func init() {
+	Register(Method{Name: "dogbox", Family: LeastSquaresFamily,
+		Summary: "Dogleg steps in a rectangular trust region, with an active set for bounds; quick on small, well-conditioned fits, slow where the Jacobian is nearly singular.",
+		Source:  "Voglis and Lagaris 2004, A rectangular trust region dogleg approach for unconstrained and bound constrained nonlinear optimization",
+		New:     func() Solver { return new(Dogbox) }})
+}
+
+// Dogbox is Powell's dogleg in a trust region that is a box, so that the bounds
+// merely cut it to a smaller box. A variable that the gradient presses against
+// its bound stays exactly there. Memory grows with the square of the variables.
+type Dogbox struct {
+	Linearization
+	Bounded
+	FitTolerances
+}
+
+// Demands implements [Demanding].
+func (s *Dogbox) Demands(p Problem) (Demands, error) { return s.within(s.residualDemands(p)) }
+
+// Solve implements [Solver].
+func (s *Dogbox) Solve(run *Run, x []float64) (Exit, error) {
+	v, model := kernel.NewMatrix(7, len(x)), newFitModel(run, s.Linearization)
+	d := &dogboxStrategy{fitRegion: fitRegion{FitTolerances: s.FitTolerances}, model: model, bounds: run.box,
+		region: box{v.Row(0), v.Row(1)}, unit: v.Row(2), held: v.Row(3), downhill: v.Row(4), s: v.Row(5), leg: v.Row(6)}
+	return fitLoop{model: model, strategy: d, gtolFirst: s.GTol > 0}.solve(x)
+}
+
+type dogboxStrategy struct {
+	fitRegion
+	model  *fitModel
+	bounds box
+	region box // for the step
+
+	// A variable left out of the Gauss-Newton step has unit 0 and held 1, so its
+	// equation is pⱼ = 0.
+	unit, held []float64
+	downhill   []float64 // −U²g, but 0 where that presses against a bound
+	s, leg     []float64
+}
+
+func (d *dogboxStrategy) survey(x []float64, f float64) bool {
+	kernel.Scale(d.downhill, -1, d.model.gradient)
+	kernel.Mul(d.unit, d.model.columns, d.model.unit)
+	// The Gauss-Newton step would consist of little but a variable whose column
+	// and gradient are lost in the rounding of the others.
+	lost := fitEpsilon * kernel.MaxAbs(d.unit)
+	for j, column := range d.unit {
+		d.unit[j], d.held[j] = d.model.unit[j], 0
+		if d.bounds.lower != nil && d.bounds.room(j, x, d.downhill) == 0 {
+			d.unit[j], d.held[j], d.downhill[j] = 0, 1, 0
+		} else if column < lost && math.Abs(d.downhill[j])*d.unit[j] <= lost*math.Sqrt(2*f) {
+			d.unit[j], d.held[j] = 0, 1
+		}
+	}
+	d.model.pose(d.unit, d.held)
+	if d.radius == 0 {
+		slope := d.model.scaledGradient()
+		d.radius = firstRadius(kernel.MaxAbs(d.model.scaled(x)), 1, slope, f)
+	}
+	steepest := kernel.MaxAbs(d.downhill)
+	kernel.Mul(d.downhill, d.downhill, d.model.unit)
+	kernel.Mul(d.downhill, d.downhill, d.model.unit)
+	return steepest < d.GTol
+}
+
+func (d *dogboxStrategy) propose(next, x []float64) (predicted float64) {
+	kernel.Scale(d.region.upper, d.radius, d.model.unit)
+	kernel.Scale(d.region.lower, -1, d.region.upper)
+	for j, low := range d.bounds.lower {
+		d.region.lower[j] = max(d.region.lower[j], low-x[j])
+		d.region.upper[j] = min(d.region.upper[j], d.bounds.upper[j]-x[j])
+	}
+	d.followDogleg()
+	kernel.Add(next, x, d.s)
+	for j, low := range d.bounds.lower {
+		// x + (low − x) need not be low.
+		if high := d.bounds.upper[j]; d.s[j] == low-x[j] {
+			next[j] = low
+		} else if d.s[j] == high-x[j] {
+			next[j] = high
+		}
+	}
+	d.bounds.clamp(next)
+	d.reach = kernel.MaxAbs(d.model.scaled(d.s))
+	return d.model.decrease(d.s)
+}
+
+// followDogleg sets s to the Gauss-Newton step if that fits. Otherwise it goes
+// to the lowest point downhill within the region, and on towards that step
+// until it meets a wall.
+func (d *dogboxStrategy) followDogleg() {
+	newton, _, _ := d.model.newtonStep()
+	kernel.Mul(d.leg, newton, d.unit)
+	clear(d.s)
+	if d.atEdge = false; d.region.reach(d.s, d.leg) >= 1 {
+		copy(d.s, d.leg)
+		return
+	}
+	stride := lowestBetween(0, d.region.reach(d.s, d.downhill), kernel.Dot(d.model.gradient, d.downhill), d.model.inner(d.downhill, d.downhill))
+	kernel.Scale(d.s, stride, d.downhill)
+	kernel.Sub(d.leg, d.leg, d.s)
+
+	stride = d.region.reach(d.s, d.leg)
+	for j, way := range d.leg {
+		if d.region.room(j, d.s, d.leg) != stride {
+			d.s[j] = math.FMA(stride, way, d.s[j])
+			continue
+		}
+		if d.s[j] = d.region.upper[j]; way < 0 {
+			d.s[j] = d.region.lower[j]
+		}
+		d.atEdge = d.atEdge || math.Abs(d.s[j]) == d.radius*d.model.unit[j]
+	}
+}

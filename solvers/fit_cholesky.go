@@ -1,0 +1,102 @@
+package solvers
+
+import (
+	"math"
+
+	"gonum.org/v1/gonum/mat"
+
+	"github.com/gradus/gradus/internal/kernel"
+	"github.com/gradus/gradus/internal/linalg"
+)
+
+// A normalSystem is a [fitSystem] that holds H itself, and factors it anew for
+// each λ.
+type normalSystem struct {
+	h, factor   kernel.Matrix
+	dense       *mat.Dense // h
+	gradient    []float64
+	unit, extra []float64
+	// shift is added to every λ. Where rounding has left a singular matrix
+	// indefinite, it is raised until that is undone.
+	shift    float64
+	p, spare []float64
+}
+
+func newNormalSystem(n int) *normalSystem {
+	h := kernel.NewMatrix(n, n)
+	return &normalSystem{h: h, dense: linalg.ToDense(h), factor: kernel.NewMatrix(n, n), p: make([]float64, n), spare: make([]float64, n)}
+}
+
+func (s *normalSystem) evaluate(run *Run, x, g, diagonal []float64) {
+	run.NormalEquations(s.dense, g, x)
+	s.gradient = g
+	for j := range diagonal {
+		diagonal[j] = max(s.h.At(j, j), 0)
+	}
+}
+
+func (s *normalSystem) inner(u, v []float64) float64 {
+	kernel.MatVec(s.spare, kernel.Assign, s.h, v)
+	return kernel.Dot(u, s.spare)
+}
+
+func (s *normalSystem) pose(unit, extra []float64) { s.unit, s.extra, s.shift = unit, extra, 0 }
+
+func (s *normalSystem) undamped(p []float64) (decay float64) {
+	s.damp(0)
+	copy(p, s.p)
+	return s.decay()
+}
+
+func (s *normalSystem) damp(lambda float64) (norm float64) {
+	kernel.Scale(s.p, -1, s.gradient)
+	if s.unit != nil {
+		kernel.Mul(s.p, s.p, s.unit)
+	}
+	for linalg.Cholesky(s.factor, s.posed(), lambda+s.shift) >= 0 {
+		if s.shift = max(10*s.shift, s.roundingError()); !finiteNumber(lambda + s.shift) {
+			clear(s.p)
+			return 0
+		}
+	}
+	linalg.SolveCholesky(s.factor, s.p)
+	return kernel.Norm(s.p)
+}
+
+// posed returns a matrix with the upper triangle of UHU + E.
+func (s *normalSystem) posed() kernel.Matrix {
+	if s.unit == nil {
+		return s.h
+	}
+	for i, unit := range s.unit {
+		row := s.factor.Row(i)[i:]
+		kernel.Mul(row, s.h.Row(i)[i:], s.unit[i:])
+		kernel.Scale(row, unit, row)
+		if s.extra != nil {
+			row[0] += s.extra[i]
+		}
+	}
+	return s.factor
+}
+
+// roundingError estimates by how much rounding can lower an eigenvalue of UHU.
+// If that matrix is zero, as where a Huber loss is straight in every residual,
+// the right-hand side sets the scale.
+func (s *normalSystem) roundingError() float64 {
+	trace := 0.0
+	for j := range s.p {
+		entry := s.h.At(j, j)
+		if s.unit != nil {
+			entry = float64(entry * s.unit[j] * s.unit[j])
+		}
+		trace += entry
+	}
+	if !(trace > 0) {
+		trace = kernel.Norm(s.p)
+	}
+	return max(4*fitEpsilon*trace, math.SmallestNonzeroFloat64)
+}
+
+func (s *normalSystem) decay() float64 { return solutionDecay(s.factor, s.p, s.spare) }
+
+func (s *normalSystem) damped(p []float64) { copy(p, s.p) }

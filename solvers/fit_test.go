@@ -1,0 +1,108 @@
+package solvers_test
+
+import (
+	"math"
+	"os"
+	"path/filepath"
+	"testing"
+
+	"gonum.org/v1/gonum/floats"
+
+	"github.com/gradus/gradus/internal/random"
+	"github.com/gradus/gradus/model"
+	"github.com/gradus/gradus/model/dataset"
+	"github.com/gradus/gradus/solvers"
+	"github.com/gradus/gradus/solvers/internal/classic"
+)
+
+func fitDataFile(t testing.TB, name string) string {
+	path := filepath.Join(os.Getenv("GRADUS_DATA"), name)
+	if _, err := os.Stat(path); err != nil {
+		t.Skipf("%s is not under $GRADUS_DATA", name)
+	}
+	return path
+}
+
+func loadFitRows(t testing.TB, path string) *dataset.Rows {
+	split, err := new(dataset.Loader).Prepare(t.Context(), dataset.Spec{File: path}, 0, false)
+	if err != nil {
+		t.Fatal(err)
+	}
+	return split.Train
+}
+
+// wavyRows returns smooth targets with a little noise.
+func wavyRows(n, inputs, outputs int) *dataset.Rows {
+	source, rows := random.New(1, "rows"), &dataset.Rows{N: n, Inputs: inputs, Outputs: outputs}
+	for range n {
+		sum := 0.0
+		for range inputs {
+			x := 2*source.Float64() - 1
+			rows.X, sum = append(rows.X, x), sum+math.Sin(2*x)
+		}
+		for o := range outputs {
+			rows.Y = append(rows.Y, math.Cos(sum+float64(o))+0.01*random.Normal(source))
+		}
+	}
+	return rows
+}
+
+func fitNetwork(t testing.TB, n model.Network, o model.Objective, rows *dataset.Rows) *model.Problem {
+	problem, err := model.New(n, o, rows)
+	if err != nil {
+		t.Fatal(err)
+	}
+	return problem
+}
+
+func runFit(t testing.TB, p solvers.Problem, start []float64, solver solvers.Solver, stop solvers.Stop) solvers.Result {
+	t.Helper()
+	result, err := solvers.Minimize(t.Context(), p, start, solver, solvers.Options{Stop: stop})
+	if err != nil {
+		t.Fatal(err)
+	}
+	return result
+}
+
+// fitSolvers returns the iterative least-squares methods.
+func fitSolvers(f solvers.Factorization) map[string]solvers.Solver {
+	l := solvers.Linearization{Factorization: f}
+	return map[string]solvers.Solver{
+		"lm": &solvers.LM{Linearization: l}, "trf": &solvers.TRF{Linearization: l}, "dogbox": &solvers.Dogbox{Linearization: l},
+		"gauss-newton": &solvers.GaussNewton{Linearization: l}, "marquardt": &solvers.Marquardt{Factorization: f},
+	}
+}
+
+func solverForFitTrace(trace classic.Trace, f solvers.Factorization) solvers.Solver {
+	l := solvers.Linearization{Factorization: f}
+	if trace.Options.Scaled {
+		l.Scaling = solvers.JacobianScaling
+	}
+	tolerances := solvers.FitTolerances{FTol: trace.Options.FTol, XTol: trace.Options.XTol, GTol: trace.Options.GTol}
+	bounds := solvers.Bounded{Lower: trace.Bounds.Lower, Upper: trace.Bounds.Upper}
+	return map[string]solvers.Solver{
+		"lm":     &solvers.LM{Linearization: l, FitTolerances: tolerances},
+		"trf":    &solvers.TRF{Linearization: l, FitTolerances: tolerances, Bounded: bounds},
+		"dogbox": &solvers.Dogbox{Linearization: l, FitTolerances: tolerances, Bounded: bounds},
+	}[trace.Method]
+}
+
+func TestLeastSquaresMatchSciPy(t *testing.T) {
+	for _, method := range []string{"lm", "trf", "dogbox"} {
+		for _, factorization := range []solvers.Factorization{solvers.QR, solvers.Cholesky} {
+			var ours, theirs solvers.Counts
+			for _, trace := range classic.Solved(method) {
+				fit, start := trace.Fit()
+				r := runFit(t, fit, start, solverForFitTrace(trace, factorization), solvers.Stop{MaxIterations: 1000})
+				if r.Status != solvers.Converged || math.Abs(r.Objective-trace.Objective) > 1e-7*trace.Objective+1e-11 || floats.Distance(r.X, trace.X, 2) > 1e-3 {
+					t.Errorf("%s by %s: %s at %v with %g, want %v with %g", trace.ID, factorization, r.Status, r.X, r.Objective, trace.X, trace.Objective)
+				}
+				ours.F, ours.J, theirs.F, theirs.J = ours.F+r.Counts.F, ours.J+r.Counts.J, theirs.F+trace.Calls.F, theirs.J+trace.Calls.Jac
+			}
+			t.Logf("%s by %s: %d residuals and %d Jacobians, and SciPy %d and %d", method, factorization, ours.F, ours.J, theirs.F, theirs.J)
+			if theirs.F == 0 || 10*ours.F > 11*theirs.F || 10*ours.J > 11*theirs.J {
+				t.Errorf("%s by %s takes over 10%% more evaluations than SciPy", method, factorization)
+			}
+		}
+	}
+}

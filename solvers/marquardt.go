@@ -1,0 +1,82 @@
+package solvers
+
+import (
+	"github.com/gradus/gradus/internal/kernel"
+	"github.com/gradus/gradus/internal/settings"
+)
+
+func init() {
+	Register(Method{Name: "marquardt", Family: LeastSquaresFamily,
+		Summary: "Levenberg-Marquardt with a damping that falls after a success and rises after a failure, as in MATLAB's trainlm; the cheapest iteration of its family, and it takes cross_entropy too.",
+		Source:  "Hagan and Menhaj 1994, Training feedforward networks with the Marquardt algorithm",
+		New:     func() Solver { return new(Marquardt) }})
+}
+
+// Marquardt steps by (JᵀJ + μI)s = −Jᵀr, and accepts any step that lowers the
+// objective. JᵀJ is the Gauss-Newton matrix of any loss, summed over the rows
+// even if the objective is their mean. The defaults are those of trainlm. Memory
+// grows with the square of the variables.
+type Marquardt struct {
+	Mu            float64       `key:"mu" default:"1e-3" range:"(0,inf)" help:"The first damping, added to the diagonal of JᵀJ."`
+	MuDecrease    float64       `key:"mu_decrease" default:"0.1" range:"(0,1)" help:"Factor on the damping after a step that lowers the objective."`
+	MuIncrease    float64       `key:"mu_increase" default:"10" range:"[1.01,inf)" help:"Factor on the damping after a step that does not."`
+	MuMax         float64       `key:"mu_max" default:"1e10" range:"(0,inf)" help:"The run ends when the damping exceeds this."`
+	Factorization Factorization `key:"factorization" default:"cholesky" choices:"qr|cholesky" help:"cholesky factors JᵀJ; qr factors the Jacobian, which is slower and loses half the digits that cholesky does."`
+	Scaling       Scaling       `key:"scaling" default:"none" choices:"none|jacobian" help:"jacobian damps each weight in proportion to its diagonal entry of JᵀJ, as Marquardt proposed."`
+	FitTolerances
+}
+
+// Validate reports a first damping above the last.
+func (s *Marquardt) Validate() error {
+	if s.Mu > s.MuMax {
+		return settings.Errorf("mu", "must not exceed mu_max, which is %g", s.MuMax)
+	}
+	return nil
+}
+
+// Demands implements [Demanding].
+func (s *Marquardt) Demands(p Problem) (Demands, error) { return s.Factorization.demands(p.Dim()), nil }
+
+// Solve implements [Solver].
+func (s *Marquardt) Solve(run *Run, x []float64) (Exit, error) {
+	model := newFitModel(run, Linearization{s.Factorization, s.Scaling})
+	m := &marquardtStrategy{Marquardt: s, model: model, mu: s.Mu, rowWeight: 1, s: make([]float64, len(x))}
+	if s.Scaling != JacobianScaling && run.Lacks(NeedRows) == nil {
+		m.rowWeight = run.Sum().Weight / float64(run.Sum().Rows)
+	}
+	return fitLoop{model: model, strategy: m}.solve(x)
+}
+
+type marquardtStrategy struct {
+	*Marquardt
+	model     *fitModel
+	mu        float64
+	rowWeight float64 // H is this times the rows' JᵀJ
+	s         []float64
+}
+
+// marquardtLeastMu keeps the damping where a few failures can revive it.
+const marquardtLeastMu = 1e-20
+
+func (m *marquardtStrategy) survey([]float64, float64) bool {
+	return meetsGTol(m.model.gradient, m.GTol)
+}
+
+func (m *marquardtStrategy) propose(next, x []float64) (predicted float64) {
+	m.model.damp(m.mu * m.rowWeight)
+	m.model.damped(m.s)
+	kernel.Mul(m.s, m.s, m.model.unit)
+	kernel.Add(next, x, m.s)
+	return m.model.decrease(m.s)
+}
+
+func (m *marquardtStrategy) judge(t fitTrial, _ []float64) (accept bool, exit Exit) {
+	if t.actual > 0 {
+		m.mu = max(m.mu*m.MuDecrease, marquardtLeastMu)
+		return true, m.onChange(t)
+	}
+	if m.mu *= m.MuIncrease; m.mu > m.MuMax {
+		return false, NoStep
+	}
+	return false, Stopped
+}
