@@ -37,6 +37,7 @@ func (a *app) commands() []*cobra.Command {
 		a.schemaCommand(),
 		a.dataCommand(),
 		a.initCommand(),
+		a.predictCommand(),
 		a.tableCommand(),
 	}
 }

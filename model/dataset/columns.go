@@ -115,8 +115,16 @@ func (n nameIndex) matches(name string) []int {
 }
 
 func (n nameIndex) findAll(references []string) (columns []int, err error) {
-	seen := map[int]bool{}
+	var single []string
 	for _, reference := range references {
+		if len(n.matches(reference)) > 0 {
+			single = append(single, reference)
+		} else { // a list typed without brackets
+			single = append(single, strings.Split(reference, ",")...)
+		}
+	}
+	seen := map[int]bool{}
+	for _, reference := range single {
 		from, to, err := n.find(reference)
 		if err != nil {
 			return nil, err

@@ -61,6 +61,7 @@ func (l *Loader) fetch(ctx context.Context, spec Spec, path string, watch *watch
 		progressbar.OptionSetWriter(cmp.Or(l.Progress, io.Discard)),
 		progressbar.OptionSetDescription("downloading "+filepath.Base(path)),
 		progressbar.OptionShowBytes(true),
+		progressbar.OptionSetRenderBlankState(true),
 		progressbar.OptionSetSpinnerChangeInterval(0),
 		progressbar.OptionThrottle(200*time.Millisecond),
 		progressbar.OptionClearOnFinish())

@@ -16,6 +16,12 @@ func (b *binding) encode(rows []int32, room []float64) (*Rows, error) {
 		return nil, nil
 	}
 	r := &Rows{N: len(rows), Inputs: b.InputCount(), Outputs: b.OutputCount()}
+	if r.Classes = len(b.Classes()); r.Classes > 0 {
+		r.Coded = true
+	}
+	if r.Classes == 2 {
+		r.Levels = [2]float64{0, 1}
+	}
 	if len(b.targets) > 0 {
 		if err := b.encodeTargets(r, rows); err != nil {
 			return nil, err
@@ -76,7 +82,7 @@ func (b *binding) encodeTargets(r *Rows, rows []int32) error {
 		return fmt.Errorf("with %d outputs, %w", r.Outputs, err)
 	}
 	r.Y, r.Unit = make([]float64, r.N*r.Outputs), slices.Repeat([]float64{1}, r.Outputs)
-	if b.Classes() != nil {
+	if r.Coded {
 		return b.encodeClasses(r, rows)
 	}
 	for k, j := range b.targets {
@@ -90,10 +96,7 @@ func (b *binding) encodeTargets(r *Rows, rows []int32) error {
 }
 
 func (b *binding) encodeClasses(r *Rows, rows []int32) error {
-	r.Coded, r.Classes, r.Class = true, len(b.Classes()), make([]int32, r.N)
-	if r.Classes == 2 {
-		r.Levels = [2]float64{0, 1}
-	}
+	r.Class = make([]int32, r.N)
 	j := b.targets[0]
 	classes := newCoder(&b.table.Columns[j], b.Classes())
 	for n, i := range rows {

@@ -67,18 +67,6 @@ func (e *Encoding) OutputCount() int {
 // Classes returns the labels of the classes, or nil if the targets are numbers.
 func (e *Encoding) Classes() []string { return e.Targets[0].Categories }
 
-// Class returns the label of the class that a network's outputs choose. One
-// output chooses the second class if it is above one half.
-func (e *Encoding) Class(outputs []float64) string {
-	if len(outputs) > 1 {
-		return e.Classes()[max(0, slices.Index(outputs, slices.Max(outputs)))]
-	}
-	if outputs[0] > 0.5 {
-		return e.Classes()[1]
-	}
-	return e.Classes()[0]
-}
-
 // Value returns output k of a network in its target's own units.
 func (e *Encoding) Value(k int, output float64) float64 {
 	return float64(output*e.Targets[k].Scale) + e.Targets[k].Shift

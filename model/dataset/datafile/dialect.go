@@ -2,23 +2,15 @@ package datafile
 
 import (
 	"bytes"
+	"cmp"
 	"fmt"
 	"regexp"
 	"slices"
 )
 
-// delimiters are in order of preference: the rarer a character is inside a
-// cell, the more it means when every line has it.
-var delimiters = []delimiter{{"tab", '\t'}, {"semicolon", ';'}, {"bar", '|'}, {"comma", ','}, {"space", ' '}}
-
-type delimiter struct {
-	name      string
-	character byte
-}
-
 // dialect is how a text file is written.
 type dialect struct {
-	delimiter delimiter
+	delimiter Delimiter
 	shape
 	layout
 	notation notation
@@ -29,12 +21,12 @@ func (d dialect) String() string {
 	if d.notation.mark == ',' {
 		mark = "comma"
 	}
-	return fmt.Sprintf("delimiter: %s, decimal: %s, header: %t", d.delimiter.name, mark, d.names != nil)
+	return fmt.Sprintf("delimiter: %s, decimal: %s, header: %t", d.delimiter, mark, d.names != nil)
 }
 
 // trial is the start of a file as one delimiter cuts it.
 type trial struct {
-	delimiter delimiter
+	delimiter Delimiter
 	shape
 	rows     []record
 	comments []record // without their marks
@@ -51,7 +43,7 @@ func (s source) findDialect() (dialect, error) {
 	}
 	var best trial
 	for _, d := range delimiters {
-		if s.Delimiter == d.name || s.Delimiter == "" && (hint == 0 || hint == d.character) {
+		if s.Delimiter == d || s.Delimiter == 0 && (hint == 0 || hint == byte(d)) {
 			if t := try(head, d); best.rows == nil || t.beats(best) {
 				best = t
 			}
@@ -65,11 +57,11 @@ func (s source) findDialect() (dialect, error) {
 		d.names = best.commentedHeader(d.first)
 	}
 	data := slices.DeleteFunc(best.rows, func(row record) bool { return row.line < d.first })
-	if s.Delimiter == "" && d.names == nil && d.delimiter.character == ',' && allThousands(data) {
+	if s.Delimiter == 0 && d.names == nil && d.delimiter == ',' && allThousands(data) {
 		return d, fmt.Errorf("line %d: %s may be one number or several; set `delimiter: comma` if the commas part columns",
 			data[0].line, bytes.Join(data[0].cells, []byte(",")))
 	}
-	d.notation, err = findNotation(data, d.delimiter.character, s.Options)
+	d.notation, err = findNotation(data, byte(d.delimiter), s.Options)
 	return d, err
 }
 
@@ -80,15 +72,16 @@ func (s source) sample() (head []byte, hint byte, err error) {
 	if err != nil {
 		return nil, 0, err
 	}
-	const enoughBytes, fewestRows = 256 << 10, 8
-	for rows := 0; rows < sampleRows && (rows < fewestRows || len(head) < enoughBytes) && len(head) < longestLine; {
+	const enoughBytes, fewestRows, mostLines = 256 << 10, 8, 100_000
+	skipped := *cmp.Or(s.Skip, new(0))
+	for rows := 0; rows < sampleRows && (rows < fewestRows || len(head) < skipped+enoughBytes); {
 		line, ok := text.next()
-		if !ok {
+		if !ok || len(head) > longestLine || text.number > skipped+mostLines {
 			break
 		}
 		if match := excelHint.FindSubmatch(line); match != nil && text.number == 1 {
 			hint = match[1][0]
-		} else if s.Skip == nil || text.number > *s.Skip {
+		} else if text.number > skipped {
 			head = append(head, line...)
 			if len(line) > 0 && !hasCommentMark(line) {
 				rows++
@@ -99,10 +92,10 @@ func (s source) sample() (head []byte, hint byte, err error) {
 	return head, hint, text.err()
 }
 
-func try(head []byte, d delimiter) trial {
+func try(head []byte, d Delimiter) trial {
 	t := trial{delimiter: d}
 	text := newLines(bytes.NewReader(head))
-	cutter := splitter{text: text, delimiter: d.character}
+	cutter := splitter{text: text, delimiter: byte(d)}
 	var marked []record
 	for line, ok := text.next(); ok; line, ok = text.next() {
 		row := record{line: text.number}
@@ -119,10 +112,10 @@ func try(head []byte, d delimiter) trial {
 	}
 	t.shape = usualShape(t.rows)
 	for _, row := range marked {
-		if line := row.cells[0]; t.isComment(line, d.character) {
-			t.comments = append(t.comments, record{row.line, splitAlone(bytes.TrimLeft(line, "#%/ "), d.character)})
+		if line := row.cells[0]; t.isComment(line, byte(d)) {
+			t.comments = append(t.comments, record{row.line, splitAlone(bytes.TrimLeft(line, "#%/ "), byte(d))})
 		} else {
-			t.rows = append(t.rows, record{row.line, splitAlone(line, d.character)})
+			t.rows = append(t.rows, record{row.line, splitAlone(line, byte(d))})
 		}
 	}
 	slices.SortFunc(t.rows, func(a, b record) int { return a.line - b.line })
@@ -168,7 +161,7 @@ func (t *trial) count() {
 	}
 }
 
-// beats reports whether t reads the sample better than a preferred delimiter.
+// beats reports whether t reads the sample better than a preferred Delimiter.
 func (t trial) beats(preferred trial) bool {
 	switch {
 	case t.width < 2:

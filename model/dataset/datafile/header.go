@@ -194,7 +194,7 @@ func (p profile) textInFirstRow(rows []record) (recurs, alone bool) {
 			}
 		}
 		recurs = recurs || later[string(cell)]
-		alone = alone || !later[string(cell)] && 10*len(later) < len(rows)
+		alone = alone || !later[string(cell)] && 10*max(1, len(later)) < len(rows)
 	}
 	return recurs, alone
 }
@@ -218,11 +218,8 @@ func countsColumns(rows []record) bool {
 // findNotation tells the decimal mark from the numbers that allow one reading.
 // A cell such as 1,234 allows two, and so does 1.234 among semicolons.
 func findNotation(sample []record, delimiter byte, o Options) (notation, error) {
-	switch o.Decimal {
-	case "point":
-		return pointNotation, nil
-	case "comma":
-		return commaNotation, nil
+	if n, given := o.notation(); given {
+		return n, nil
 	}
 	type evidence struct {
 		count   int

@@ -10,6 +10,8 @@ import (
 	"os"
 	"regexp"
 
+	"golang.org/x/net/html/charset"
+
 	"github.com/gradus/gradus/internal/badinput"
 )
 
@@ -65,6 +67,9 @@ var readers = map[string]func(source) (*Table, error){
 }
 
 func (s source) read() (table *Table, err error) {
+	if known, _ := charset.Lookup(s.Encoding); s.Encoding != "" && known == nil {
+		return nil, fmt.Errorf("`encoding`: %q is not a known name, such as utf-8, utf-16le or windows-1252", s.Encoding)
+	}
 	if s.Format == "" {
 		if s.Format, err = s.detectFormat(); err != nil {
 			return nil, err
@@ -129,6 +134,8 @@ func (s source) detectFormat() (string, error) {
 			return "arff", nil
 		case libsvmRow.Match(line):
 			return "libsvm", nil
+		case seen == 0 && bytes.Count(line, []byte{0}) > 1:
+			return "", errors.New("this is not text, nor a workbook or IDX; save it as CSV, or if it is UTF-16, set `encoding: utf-16le`")
 		case seen == 0 && markup.Match(line):
 			return "", errors.New("this is a web page, XML or JSON, not a table; save it as CSV, or download the raw file")
 		case seen == 0 && bytes.HasPrefix(line, []byte("version https://git-lfs")):

@@ -38,7 +38,7 @@ type source struct {
 
 // open returns the file's content, unpacked.
 func (s source) open() (io.Reader, error) {
-	raw := bufio.NewReader(io.NewSectionReader(s.file, 0, s.file.Size()))
+	raw := bufio.NewReaderSize(io.NewSectionReader(s.file, 0, s.file.Size()), 64<<10)
 	magic, _ := raw.Peek(4) // an error shows again at the next read
 	content := &guarded{s.ctx, raw, 0, max(freeExpansion, mostExpansion*s.file.Size())}
 	switch {
@@ -120,24 +120,52 @@ func (s source) lines() (*lines, error) {
 }
 
 func newLines(text io.Reader) *lines {
-	scanner := bufio.NewScanner(text)
+	scanner := bufio.NewScanner(filling{text})
 	scanner.Buffer(make([]byte, 64<<10), longestLine)
 	scanner.Split(splitLine)
 	return &lines{scanner: scanner}
 }
 
+// filling reads as much as it is asked for. A scanner searches all of a line
+// again after each read, so short reads would make long lines quadratic.
+type filling struct{ io.Reader }
+
+func (f filling) Read(p []byte) (n int, err error) {
+	for more := 0; n < len(p) && err == nil; n += more {
+		more, err = f.Reader.Read(p[n:])
+	}
+	return n, err
+}
+
 func splitLine(data []byte, atEOF bool) (advance int, line []byte, err error) {
-	end := bytes.IndexByte(data, '\n')
-	if end < 0 {
-		end = len(data)
-	}
-	if cr := bytes.IndexByte(data[:end], '\r'); cr >= 0 && cr+1 < end {
-		return cr + 1, data[:cr], nil
-	}
-	if len(data) == 0 || end == len(data) && !atEOF {
+	switch end := lineEnd(data); {
+	case len(data) == 0 || end+1 >= len(data) && !atEOF:
 		return 0, nil, nil
+	case bytes.HasPrefix(data[end:], []byte("\r\n")):
+		return end + 2, data[:end], nil
+	default:
+		return min(end+1, len(data)), data[:end], nil
 	}
-	return min(end+1, len(data)), bytes.TrimSuffix(data[:end], []byte("\r")), nil
+}
+
+// lineEnd returns the index of the first CR or LF, or else len(data). It looks
+// through a window, so that a file without LFs is not searched to its end.
+func lineEnd(data []byte) int {
+	const size = 512
+	for from := 0; from < len(data); from += size {
+		window := data[from:min(from+size, len(data))]
+		lf := bytes.IndexByte(window, '\n')
+		if lf >= 0 {
+			window = window[:lf]
+		}
+		if cr := bytes.IndexByte(window, '\r'); cr >= 0 {
+			return from + cr
+		}
+		if lf >= 0 {
+			return from + lf
+		}
+	}
+	return len(data)
 }
 
 // next returns the next line, which is valid until the following call.

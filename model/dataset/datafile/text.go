@@ -29,7 +29,7 @@ func readText(s source) (*Table, error) {
 }
 
 func (b *builder) addLines(text *lines, d dialect) error {
-	cutter := splitter{text: text, delimiter: d.delimiter.character}
+	cutter := splitter{text: text, delimiter: byte(d.delimiter)}
 	plain := len(b.markers.numbers) == 0 && d.notation.mark != cutter.delimiter
 	for line, ok := text.next(); ok; line, ok = text.next() {
 		start := text.number
@@ -63,7 +63,7 @@ func (d dialect) misfitAdvice(cells int) string {
 	switch {
 	case cells < d.need:
 		return "; the file may be truncated, or the line a note that should start with #"
-	case d.delimiter.character == ',':
+	case d.delimiter == ',':
 		return "; a cell with a comma in it, such as 1,234, needs quotes"
 	}
 	return "; if the delimiter is wrong, set `delimiter`"

@@ -100,10 +100,8 @@ func tabulate(rows []record, o Options) (*Table, error) {
 		return nil, err
 	}
 	// The option decimal is for numbers that were typed as text.
-	typed := notation{mark: '.', grouped: o.Decimal != ""}
-	if o.Decimal == "comma" {
-		typed = commaNotation
-	}
+	typed, given := o.notation()
+	typed.grouped = given
 	b.markers = o.markers()
 	b.number = func(cell []byte) (float64, bool) {
 		if value, ok := plainNumber(cell, '.'); ok {

@@ -1,0 +1,143 @@
+package cli
+
+import (
+	"context"
+	"encoding/json"
+	"fmt"
+	"io"
+	"os"
+	"strconv"
+	"strings"
+	"text/tabwriter"
+
+	"github.com/spf13/cobra"
+
+	"github.com/gradus/gradus/internal/badinput"
+	"github.com/gradus/gradus/internal/settings"
+	"github.com/gradus/gradus/model/dataset"
+	"github.com/gradus/gradus/model/dataset/datafile"
+)
+
+func (a *app) dataCommand() *cobra.Command {
+	var spec dataset.Spec
+	var format string
+	command := &cobra.Command{
+		Use:   "data FILE",
+		Short: "Show how a data file is read",
+		Long: `Show how a data file is read: its format, and each column's kind, missing cells
+and range. The flags are the keys of the same names under an experiment's dataset.`,
+		Example: `  gradus data wine.csv
+  gradus data air.csv --missing-values=-200 --format json`,
+		Args: takes("FILE"),
+		RunE: func(command *cobra.Command, args []string) error {
+			if format != "text" && format != "json" {
+				return badinput.Errorf("--format is text or json, not %q; the format of the file is --file-format", format)
+			}
+			spec.File = args[0]
+			table, err := readData(command.Context(), spec)
+			if err != nil {
+				return err
+			}
+			description, err := dataset.Describe(table)
+			if err != nil {
+				return err
+			}
+			return a.write("", func(w io.Writer) error {
+				if format == "json" {
+					return writeJSON(w, description)
+				}
+				return writeDescription(w, description)
+			})
+		},
+	}
+	command.Flags().StringVar(&format, "format", "text", "the output's format: text or json")
+	dataFlags(command, &spec)
+	return command
+}
+
+// readData reads the file of spec as it is, with no need of a target.
+func readData(ctx context.Context, spec dataset.Spec) (*datafile.Table, error) {
+	if err := settings.Check(&spec); err != nil {
+		return nil, badinput.Mark(err)
+	}
+	path, err := new(dataset.Loader).Locate(ctx, spec)
+	if err != nil {
+		return nil, err
+	}
+	return datafile.Read(ctx, path, spec.Options)
+}
+
+func writeJSON[T any](w io.Writer, value T) error {
+	encoder := json.NewEncoder(w)
+	encoder.SetIndent("", "  ")
+	encoder.SetEscapeHTML(false)
+	return encoder.Encode(value)
+}
+
+func writeDescription(w io.Writer, d dataset.Description) error {
+	var text strings.Builder
+	fmt.Fprintf(&text, "%s: %s", d.File, d.Format)
+	if d.Dialect != "" {
+		fmt.Fprintf(&text, " (%s)", printable(d.Dialect))
+	}
+	shown := 0
+	if d.Features > 1 {
+		shown = d.Features // too many, and too alike, to list
+		fmt.Fprintf(&text, "\n%s, %s, %s\n", counted(d.Rows, "row"), counted(d.Features, "feature"), counted(*d.Nonzeros, "non-zero"))
+	} else {
+		fmt.Fprintf(&text, "\n%s, %s, %s with missing cells\n", counted(d.Rows, "row"), counted(len(d.Columns), "column"), counted(d.Incomplete, "row"))
+	}
+	if shown < len(d.Columns) {
+		text.WriteString("\n#\tname\tkind\tmissing\tvalues\n")
+	}
+	problems := ""
+	for j, c := range d.Columns[shown:] {
+		fmt.Fprintf(&text, "%d\t%s\t%s\t%d\t%s\n", shown+j+1, printable(c.Name), c.Kind, c.Missing, valuesOf(c, d.Rows))
+		if c.Problem != "" {
+			problems += c.Problem + "\n"
+		}
+	}
+	if problems != "" {
+		text.WriteString("\n" + problems)
+	}
+	aligned := tabwriter.NewWriter(w, 0, 0, 2, ' ', 0)
+	if _, err := io.WriteString(aligned, text.String()); err != nil {
+		return err
+	}
+	return aligned.Flush()
+}
+
+func valuesOf(c dataset.ColumnSummary, rows int) string {
+	var parts []string
+	if c.Kind == dataset.Number {
+		return fmt.Sprintf("%.10g to %.10g, mean %.6g", *c.Min, *c.Max, float64(*c.Sum)/float64(rows-c.Missing))
+	}
+	if c.Sum != nil {
+		parts = append(parts, fmt.Sprintf("%.10g to %.10g", *c.Min, *c.Max))
+	}
+	for _, example := range c.Examples[:min(len(c.Examples), 3)] {
+		parts = append(parts, fmt.Sprintf("%.30q", example))
+	}
+	if c.Distinct > 3 {
+		parts = append(parts, fmt.Sprintf("and %d more", c.Distinct-3))
+	}
+	return strings.Join(parts, ", ")
+}
+
+// printable escapes what would break a line or command a terminal.
+func printable(text string) string {
+	if strings.ContainsFunc(text, func(r rune) bool { return !strconv.IsGraphic(r) }) {
+		return strconv.QuoteToGraphic(text)
+	}
+	return text
+}
+
+// writeBeside is write for a command that has read the data file at path,
+// which its output must not replace.
+func (a *app) writeBeside(path, output string, fill func(io.Writer) error) error {
+	target, err := os.Stat(output)
+	if data, _ := os.Stat(path); err == nil && os.SameFile(target, data) {
+		return badinput.Errorf("the output %s is the data file; name another", output)
+	}
+	return a.write(output, fill)
+}

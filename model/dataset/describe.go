@@ -1,0 +1,131 @@
+package dataset
+
+import (
+	"encoding/json"
+	"math"
+	"strconv"
+
+	"github.com/gradus/gradus/model/dataset/datafile"
+)
+
+// Description tells how a file is read.
+type Description struct {
+	File    string `json:"file"`
+	Format  string `json:"format"`
+	Dialect string `json:"dialect,omitempty"`
+	Rows    int    `json:"rows"`
+	// Incomplete counts the rows with a missing cell.
+	Incomplete int `json:"rows_with_missing"`
+	// Features and Nonzeros are given for sparse and IDX files, without labels.
+	Features int  `json:"features,omitempty"`
+	Nonzeros *int `json:"nonzeros,omitempty"`
+	// Columns has a sparse file's features, named by index, and then its label.
+	Columns []ColumnSummary `json:"columns"`
+}
+
+// ColumnSummary describes one column.
+type ColumnSummary struct {
+	Name    string `json:"name"`
+	Kind    Kind   `json:"kind"`
+	Missing int    `json:"missing"`
+	// Sum, Min and Max are of the cells that hold numbers, and nil if none do.
+	Sum *Figure `json:"sum"`
+	Min *Figure `json:"min,omitempty"`
+	Max *Figure `json:"max,omitempty"`
+	// Distinct counts the different texts, and Examples has the first few.
+	Distinct int      `json:"distinct,omitempty"`
+	Examples []string `json:"examples,omitempty"`
+	// Problem says why the column cannot be trained on as it is.
+	Problem string `json:"problem,omitempty"`
+}
+
+// Figure is a number that JSON can hold even if it has overflowed.
+type Figure float64
+
+// MarshalJSON writes an infinity as a string.
+func (f Figure) MarshalJSON() ([]byte, error) {
+	switch {
+	case math.IsInf(float64(f), 1):
+		return []byte(`"Infinity"`), nil
+	case math.IsInf(float64(f), -1):
+		return []byte(`"-Infinity"`), nil
+	}
+	return json.Marshal(float64(f))
+}
+
+// Describe sums up a table.
+func Describe(t *datafile.Table) (Description, error) {
+	d := Description{File: t.Path, Format: t.Format, Dialect: t.Dialect, Rows: t.Rows}
+	stats := make([]moments, len(t.Columns))
+	for i := range t.Rows {
+		incomplete := false
+		for j, cell := range t.Row(i) {
+			if !math.IsNaN(cell) {
+				stats[j].add(cell)
+			}
+			incomplete = incomplete || datafile.IsMissing(cell)
+		}
+		if incomplete {
+			d.Incomplete++
+		}
+	}
+	switch {
+	case t.Sparse != nil:
+		if err := d.addSparse(t); err != nil {
+			return d, blame(t, err)
+		}
+	case t.Format == "idx":
+		d.countNonzeros(t)
+	}
+	for j, column := range t.Columns {
+		c := stats[j].summary(column.Name)
+		c.Missing, c.Distinct, c.Examples = column.Missing, len(column.Words), column.Words[:min(len(column.Words), 5)]
+		var problem error
+		if c.Kind, problem = Examine(t, j); problem != nil {
+			c.Problem = problem.Error()
+		}
+		d.Columns = append(d.Columns, c)
+	}
+	return d, nil
+}
+
+func (m *moments) summary(name string) ColumnSummary {
+	c := ColumnSummary{Name: name, Kind: Number}
+	if m.count > 0 {
+		c.Sum, c.Min, c.Max = new(Figure(m.sum)), new(Figure(m.least)), new(Figure(m.most))
+	}
+	return c
+}
+
+func (d *Description) addSparse(t *datafile.Table) error {
+	const perFeature = 1000 // bytes of a summary and of its JSON
+	d.Features, d.Nonzeros = t.LastIndex-t.FirstIndex+1, new(len(t.Sparse.Values))
+	if err := datafile.Fits(perFeature * float64(d.Features)); err != nil {
+		return err
+	}
+	stats := make([]moments, d.Features)
+	for k, value := range t.Sparse.Values {
+		stats[int(t.Sparse.Columns[k])-t.FirstIndex].add(value)
+	}
+	for k, m := range stats {
+		if int(m.count) < t.Rows {
+			m.add(0)
+		}
+		d.Columns = append(d.Columns, m.summary(strconv.Itoa(k+t.FirstIndex)))
+	}
+	return nil
+}
+
+func (d *Description) countNonzeros(t *datafile.Table) {
+	d.Features, d.Nonzeros = len(t.Columns), new(0)
+	if t.Columns[d.Features-1].Categorical {
+		d.Features--
+	}
+	for i := range t.Rows {
+		for _, cell := range t.Row(i)[:d.Features] {
+			if cell != 0 {
+				*d.Nonzeros++
+			}
+		}
+	}
+}
