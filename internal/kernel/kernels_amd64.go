@@ -133,3 +133,33 @@ var _ func(p *product) = dotsPortable
 func transpose(dst, a *Matrix)
 
 var _ func(dst, a *Matrix) = transposePortable
+
+//go:noescape
+func prefetch(first *byte, size int)
+
+var _ func(first *byte, size int) = prefetchPortable
+
+//go:noescape
+func descend(x, mean, square, g []float64, meanKeep, meanGain, squareKeep, squareGain, step, epsilon float64)
+
+var _ func(x, mean, square, g []float64, meanKeep, meanGain, squareKeep, squareGain, step, epsilon float64) = descendPortable
+
+//go:noescape
+func pairDot(index []int32, values, pairs []float64) (first, second float64, left int)
+
+var _ func(index []int32, values, pairs []float64) (first, second float64, left int) = pairDotPortable
+
+//go:noescape
+func pairAdd(index []int32, values, pairs []float64, first, second float64) (left int)
+
+var _ func(index []int32, values, pairs []float64, first, second float64) (left int) = pairAddPortable
+
+//go:noescape
+func feed(p *Panel, y, x []float64)
+
+var _ func(p *Panel, y, x []float64) = feedPortable
+
+//go:noescape
+func correct(p *Panel, y, x []float64, keep, gain, offsetGain float64)
+
+var _ func(p *Panel, y, x []float64, keep, gain, offsetGain float64) = correctPortable

@@ -10523,3 +10523,1662 @@ done775:
 
 portable764:
 	RET ·transposePortable(SB)
+
+// func prefetch(first *byte, size int)
+// Requires: AVX, MMX+
+TEXT ·prefetch(SB), NOSPLIT, $0-16
+	CMPQ ·active+0(SB), $0x01
+	JA   avx512785
+	JB   portable786
+	MOVQ first+0(FP), AX
+	MOVQ size+8(FP), CX
+	ADDQ AX, CX
+	ANDQ $-64, AX
+
+line787:
+	PREFETCHT0 (AX)
+	ADDQ       $0x40, AX
+	CMPQ       AX, CX
+	JB         line787
+	VZEROUPPER
+	RET
+
+avx512785:
+	MOVQ first+0(FP), AX
+	MOVQ size+8(FP), CX
+	ADDQ AX, CX
+	ANDQ $-64, AX
+
+line788:
+	PREFETCHT0 (AX)
+	ADDQ       $0x40, AX
+	CMPQ       AX, CX
+	JB         line788
+	VZEROUPPER
+	RET
+
+portable786:
+	RET ·prefetchPortable(SB)
+
+// func descend(x []float64, mean []float64, square []float64, g []float64, meanKeep float64, meanGain float64, squareKeep float64, squareGain float64, step float64, epsilon float64)
+// Requires: AVX, AVX512DQ, AVX512F, FMA3
+TEXT ·descend(SB), NOSPLIT, $0-144
+	CMPQ         ·active+0(SB), $0x01
+	JA           avx512789
+	JB           portable790
+	VBROADCASTSD meanKeep+96(FP), Y0
+	VBROADCASTSD meanGain+104(FP), Y1
+	VBROADCASTSD squareKeep+112(FP), Y2
+	VBROADCASTSD squareGain+120(FP), Y3
+	VBROADCASTSD step+128(FP), Y4
+	VBROADCASTSD word8000000000000000<>+0(SB), Y5
+	VXORPD       Y5, Y4, Y4
+	VBROADCASTSD epsilon+136(FP), Y5
+	VBROADCASTSD word07b0000000000000<>+0(SB), Y6
+	XORQ         AX, AX
+	MOVQ         x_base+0(FP), CX
+	MOVQ         mean_base+24(FP), DX
+	MOVQ         square_base+48(FP), BX
+	MOVQ         g_base+72(FP), SI
+	MOVQ         x_len+8(FP), DI
+	CMPQ         DI, $0x00000008
+	JL           skip791
+
+loop792:
+	VMOVUPD     (SI)(AX*8), Y7
+	VMOVUPD     32(SI)(AX*8), Y8
+	VMULPD      Y1, Y7, Y9
+	VMULPD      Y1, Y8, Y10
+	VMOVUPD     (DX)(AX*8), Y11
+	VMOVUPD     32(DX)(AX*8), Y12
+	VFMADD231PD Y11, Y0, Y9
+	VFMADD231PD Y12, Y0, Y10
+	VADDPD      Y6, Y9, Y9
+	VADDPD      Y6, Y10, Y10
+	VSUBPD      Y6, Y9, Y9
+	VSUBPD      Y6, Y10, Y10
+	VMOVUPD     Y9, (DX)(AX*8)
+	VMOVUPD     Y10, 32(DX)(AX*8)
+	VMULPD      Y3, Y7, Y11
+	VMULPD      Y3, Y8, Y12
+	VMULPD      Y7, Y11, Y11
+	VMULPD      Y8, Y12, Y12
+	VMOVUPD     (BX)(AX*8), Y7
+	VMOVUPD     32(BX)(AX*8), Y8
+	VFMADD231PD Y7, Y2, Y11
+	VFMADD231PD Y8, Y2, Y12
+	VMOVUPD     Y11, (BX)(AX*8)
+	VMOVUPD     Y12, 32(BX)(AX*8)
+	VSQRTPD     Y11, Y11
+	VSQRTPD     Y12, Y12
+	VMOVUPD     (CX)(AX*8), Y7
+	VMOVUPD     32(CX)(AX*8), Y8
+	VADDPD      Y5, Y11, Y11
+	VADDPD      Y5, Y12, Y12
+	VDIVPD      Y11, Y9, Y9
+	VDIVPD      Y12, Y10, Y10
+	VFMADD231PD Y9, Y4, Y7
+	VFMADD231PD Y10, Y4, Y8
+	VMOVUPD     Y7, (CX)(AX*8)
+	VMOVUPD     Y8, 32(CX)(AX*8)
+	ADDQ        $0x00000008, AX
+	SUBQ        $0x00000008, DI
+	CMPQ        DI, $0x00000008
+	JGE         loop792
+
+skip791:
+	CMPQ DI, $0x00000004
+	JL   skip793
+
+loop794:
+	VMOVUPD     (SI)(AX*8), Y7
+	VMULPD      Y1, Y7, Y8
+	VMOVUPD     (DX)(AX*8), Y9
+	VFMADD231PD Y9, Y0, Y8
+	VADDPD      Y6, Y8, Y8
+	VSUBPD      Y6, Y8, Y8
+	VMOVUPD     Y8, (DX)(AX*8)
+	VMULPD      Y3, Y7, Y9
+	VMULPD      Y7, Y9, Y9
+	VMOVUPD     (BX)(AX*8), Y7
+	VFMADD231PD Y7, Y2, Y9
+	VMOVUPD     Y9, (BX)(AX*8)
+	VSQRTPD     Y9, Y9
+	VMOVUPD     (CX)(AX*8), Y7
+	VADDPD      Y5, Y9, Y9
+	VDIVPD      Y9, Y8, Y8
+	VFMADD231PD Y8, Y4, Y7
+	VMOVUPD     Y7, (CX)(AX*8)
+	ADDQ        $0x00000004, AX
+	SUBQ        $0x00000004, DI
+	CMPQ        DI, $0x00000004
+	JGE         loop794
+
+skip793:
+	TESTQ       DI, DI
+	JZ          skip795
+	TESTQ       $0x00000002, DI
+	JZ          skip796
+	VXORPD      Y7, Y7, Y7
+	VMOVUPD     (SI)(AX*8), X7
+	VMULPD      Y1, Y7, Y8
+	VXORPD      Y9, Y9, Y9
+	VMOVUPD     (DX)(AX*8), X9
+	VFMADD231PD Y9, Y0, Y8
+	VADDPD      Y6, Y8, Y8
+	VSUBPD      Y6, Y8, Y8
+	VMOVUPD     X8, (DX)(AX*8)
+	VMULPD      Y3, Y7, Y9
+	VMULPD      Y7, Y9, Y9
+	VXORPD      Y7, Y7, Y7
+	VMOVUPD     (BX)(AX*8), X7
+	VFMADD231PD Y7, Y2, Y9
+	VMOVUPD     X9, (BX)(AX*8)
+	VSQRTPD     Y9, Y9
+	VXORPD      Y7, Y7, Y7
+	VMOVUPD     (CX)(AX*8), X7
+	VADDPD      Y5, Y9, Y9
+	VDIVPD      Y9, Y8, Y8
+	VFMADD231PD Y8, Y4, Y7
+	VMOVUPD     X7, (CX)(AX*8)
+	ADDQ        $0x02, AX
+
+skip796:
+	TESTQ       $0x00000001, DI
+	JZ          skip797
+	VXORPD      Y7, Y7, Y7
+	VMOVSD      (SI)(AX*8), X7
+	VMULPD      Y1, Y7, Y1
+	VXORPD      Y8, Y8, Y8
+	VMOVSD      (DX)(AX*8), X8
+	VFMADD231PD Y8, Y0, Y1
+	VADDPD      Y6, Y1, Y1
+	VSUBPD      Y6, Y1, Y1
+	VMOVSD      X1, (DX)(AX*8)
+	VMULPD      Y3, Y7, Y0
+	VMULPD      Y7, Y0, Y0
+	VXORPD      Y3, Y3, Y3
+	VMOVSD      (BX)(AX*8), X3
+	VFMADD231PD Y3, Y2, Y0
+	VMOVSD      X0, (BX)(AX*8)
+	VSQRTPD     Y0, Y0
+	VXORPD      Y2, Y2, Y2
+	VMOVSD      (CX)(AX*8), X2
+	VADDPD      Y5, Y0, Y0
+	VDIVPD      Y0, Y1, Y1
+	VFMADD231PD Y1, Y4, Y2
+	VMOVSD      X2, (CX)(AX*8)
+	ADDQ        $0x02, AX
+
+skip797:
+skip795:
+	VZEROUPPER
+	RET
+
+avx512789:
+	VBROADCASTSD meanKeep+96(FP), Z0
+	VBROADCASTSD meanGain+104(FP), Z1
+	VBROADCASTSD squareKeep+112(FP), Z2
+	VBROADCASTSD squareGain+120(FP), Z3
+	VBROADCASTSD step+128(FP), Z4
+	VBROADCASTSD word8000000000000000<>+0(SB), Z5
+	VXORPD       Z5, Z4, Z4
+	VBROADCASTSD epsilon+136(FP), Z5
+	VBROADCASTSD word07b0000000000000<>+0(SB), Z6
+	XORQ         AX, AX
+	MOVQ         x_base+0(FP), CX
+	MOVQ         mean_base+24(FP), DX
+	MOVQ         square_base+48(FP), BX
+	MOVQ         g_base+72(FP), SI
+	MOVQ         x_len+8(FP), DI
+	CMPQ         DI, $0x00000010
+	JL           skip798
+
+loop799:
+	VMOVUPD     (SI)(AX*8), Z7
+	VMOVUPD     64(SI)(AX*8), Z8
+	VMULPD      Z1, Z7, Z9
+	VMULPD      Z1, Z8, Z10
+	VMOVUPD     (DX)(AX*8), Z11
+	VMOVUPD     64(DX)(AX*8), Z12
+	VFMADD231PD Z11, Z0, Z9
+	VFMADD231PD Z12, Z0, Z10
+	VADDPD      Z6, Z9, Z9
+	VADDPD      Z6, Z10, Z10
+	VSUBPD      Z6, Z9, Z9
+	VSUBPD      Z6, Z10, Z10
+	VMOVUPD     Z9, (DX)(AX*8)
+	VMOVUPD     Z10, 64(DX)(AX*8)
+	VMULPD      Z3, Z7, Z11
+	VMULPD      Z3, Z8, Z12
+	VMULPD      Z7, Z11, Z11
+	VMULPD      Z8, Z12, Z12
+	VMOVUPD     (BX)(AX*8), Z7
+	VMOVUPD     64(BX)(AX*8), Z8
+	VFMADD231PD Z7, Z2, Z11
+	VFMADD231PD Z8, Z2, Z12
+	VMOVUPD     Z11, (BX)(AX*8)
+	VMOVUPD     Z12, 64(BX)(AX*8)
+	VSQRTPD     Z11, Z11
+	VSQRTPD     Z12, Z12
+	VMOVUPD     (CX)(AX*8), Z7
+	VMOVUPD     64(CX)(AX*8), Z8
+	VADDPD      Z5, Z11, Z11
+	VADDPD      Z5, Z12, Z12
+	VDIVPD      Z11, Z9, Z9
+	VDIVPD      Z12, Z10, Z10
+	VFMADD231PD Z9, Z4, Z7
+	VFMADD231PD Z10, Z4, Z8
+	VMOVUPD     Z7, (CX)(AX*8)
+	VMOVUPD     Z8, 64(CX)(AX*8)
+	ADDQ        $0x00000010, AX
+	SUBQ        $0x00000010, DI
+	CMPQ        DI, $0x00000010
+	JGE         loop799
+
+skip798:
+	CMPQ DI, $0x00000008
+	JL   skip800
+
+loop801:
+	VMOVUPD     (SI)(AX*8), Z7
+	VMULPD      Z1, Z7, Z8
+	VMOVUPD     (DX)(AX*8), Z9
+	VFMADD231PD Z9, Z0, Z8
+	VADDPD      Z6, Z8, Z8
+	VSUBPD      Z6, Z8, Z8
+	VMOVUPD     Z8, (DX)(AX*8)
+	VMULPD      Z3, Z7, Z9
+	VMULPD      Z7, Z9, Z9
+	VMOVUPD     (BX)(AX*8), Z7
+	VFMADD231PD Z7, Z2, Z9
+	VMOVUPD     Z9, (BX)(AX*8)
+	VSQRTPD     Z9, Z9
+	VMOVUPD     (CX)(AX*8), Z7
+	VADDPD      Z5, Z9, Z9
+	VDIVPD      Z9, Z8, Z8
+	VFMADD231PD Z8, Z4, Z7
+	VMOVUPD     Z7, (CX)(AX*8)
+	ADDQ        $0x00000008, AX
+	SUBQ        $0x00000008, DI
+	CMPQ        DI, $0x00000008
+	JGE         loop801
+
+skip800:
+	TESTQ       DI, DI
+	JZ          skip802
+	LEAQ        masks<>+64(SB), R8
+	SHLQ        $0x03, DI
+	SUBQ        DI, R8
+	VMOVUPD     (R8), Z7
+	VPMOVQ2M    Z7, K1
+	VMOVUPD.Z   (SI)(AX*8), K1, Z7
+	VMULPD      Z1, Z7, Z1
+	VMOVUPD.Z   (DX)(AX*8), K1, Z8
+	VFMADD231PD Z8, Z0, Z1
+	VADDPD      Z6, Z1, Z1
+	VSUBPD      Z6, Z1, Z1
+	VMOVUPD     Z1, K1, (DX)(AX*8)
+	VMULPD      Z3, Z7, Z0
+	VMULPD      Z7, Z0, Z0
+	VMOVUPD.Z   (BX)(AX*8), K1, Z3
+	VFMADD231PD Z3, Z2, Z0
+	VMOVUPD     Z0, K1, (BX)(AX*8)
+	VSQRTPD     Z0, Z0
+	VMOVUPD.Z   (CX)(AX*8), K1, Z2
+	VADDPD      Z5, Z0, Z0
+	VDIVPD      Z0, Z1, Z1
+	VFMADD231PD Z1, Z4, Z2
+	VMOVUPD     Z2, K1, (CX)(AX*8)
+
+skip802:
+	VZEROUPPER
+	RET
+
+portable790:
+	RET ·descendPortable(SB)
+
+DATA word07b0000000000000<>+0(SB)/8, $0x07b0000000000000
+GLOBL word07b0000000000000<>(SB), RODATA|NOPTR, $8
+
+// func pairDot(index []int32, values []float64, pairs []float64) (first float64, second float64, left int)
+// Requires: AVX, FMA3
+TEXT ·pairDot(SB), NOSPLIT, $0-96
+	CMPQ   ·active+0(SB), $0x01
+	JA     avx512803
+	JB     portable804
+	VXORPD X0, X0, X0
+	VXORPD X1, X1, X1
+	MOVQ   index_base+0(FP), AX
+	MOVQ   index_len+8(FP), CX
+	MOVQ   values_base+24(FP), DX
+	MOVQ   pairs_base+48(FP), BX
+	MOVQ   pairs_len+56(FP), SI
+	SHRQ   $0x01, SI
+	CMPQ   CX, $0x00000004
+	JL     skip806
+
+loop807:
+	MOVLQSX     (AX), DI
+	CMPQ        DI, SI
+	JAE         done805
+	ADDQ        DI, DI
+	VMOVDDUP    (DX), X2
+	VFMADD231PD (BX)(DI*8), X2, X0
+	MOVLQSX     4(AX), DI
+	CMPQ        DI, SI
+	JAE         done805
+	ADDQ        DI, DI
+	VMOVDDUP    8(DX), X2
+	VFMADD231PD (BX)(DI*8), X2, X1
+	MOVLQSX     8(AX), DI
+	CMPQ        DI, SI
+	JAE         done805
+	ADDQ        DI, DI
+	VMOVDDUP    16(DX), X2
+	VFMADD231PD (BX)(DI*8), X2, X0
+	MOVLQSX     12(AX), DI
+	CMPQ        DI, SI
+	JAE         done805
+	ADDQ        DI, DI
+	VMOVDDUP    24(DX), X2
+	VFMADD231PD (BX)(DI*8), X2, X1
+	ADDQ        $0x00000010, AX
+	ADDQ        $0x00000020, DX
+	SUBQ        $0x00000004, CX
+	CMPQ        CX, $0x00000004
+	JGE         loop807
+
+skip806:
+	CMPQ CX, $0x00000002
+	JL   skip808
+
+loop809:
+	MOVLQSX     (AX), DI
+	CMPQ        DI, SI
+	JAE         done805
+	ADDQ        DI, DI
+	VMOVDDUP    (DX), X2
+	VFMADD231PD (BX)(DI*8), X2, X0
+	MOVLQSX     4(AX), DI
+	CMPQ        DI, SI
+	JAE         done805
+	ADDQ        DI, DI
+	VMOVDDUP    8(DX), X2
+	VFMADD231PD (BX)(DI*8), X2, X1
+	ADDQ        $0x00000008, AX
+	ADDQ        $0x00000010, DX
+	SUBQ        $0x00000002, CX
+	CMPQ        CX, $0x00000002
+	JGE         loop809
+
+skip808:
+	CMPQ CX, $0x00000001
+	JL   skip810
+
+loop811:
+	MOVLQSX     (AX), DI
+	CMPQ        DI, SI
+	JAE         done805
+	ADDQ        DI, DI
+	VMOVDDUP    (DX), X2
+	VFMADD231PD (BX)(DI*8), X2, X0
+	ADDQ        $0x00000004, AX
+	ADDQ        $0x00000008, DX
+	SUBQ        $0x00000001, CX
+	CMPQ        CX, $0x00000001
+	JGE         loop811
+
+skip810:
+done805:
+	VADDPD  X1, X0, X0
+	VMOVSD  X0, first+72(FP)
+	VMOVHPD X0, second+80(FP)
+	MOVQ    CX, left+88(FP)
+	VZEROUPPER
+	RET
+
+avx512803:
+	VXORPD X0, X0, X0
+	VXORPD X1, X1, X1
+	MOVQ   index_base+0(FP), AX
+	MOVQ   index_len+8(FP), CX
+	MOVQ   values_base+24(FP), DX
+	MOVQ   pairs_base+48(FP), BX
+	MOVQ   pairs_len+56(FP), SI
+	SHRQ   $0x01, SI
+	CMPQ   CX, $0x00000004
+	JL     skip813
+
+loop814:
+	MOVLQSX     (AX), DI
+	CMPQ        DI, SI
+	JAE         done812
+	ADDQ        DI, DI
+	VMOVDDUP    (DX), X2
+	VFMADD231PD (BX)(DI*8), X2, X0
+	MOVLQSX     4(AX), DI
+	CMPQ        DI, SI
+	JAE         done812
+	ADDQ        DI, DI
+	VMOVDDUP    8(DX), X2
+	VFMADD231PD (BX)(DI*8), X2, X1
+	MOVLQSX     8(AX), DI
+	CMPQ        DI, SI
+	JAE         done812
+	ADDQ        DI, DI
+	VMOVDDUP    16(DX), X2
+	VFMADD231PD (BX)(DI*8), X2, X0
+	MOVLQSX     12(AX), DI
+	CMPQ        DI, SI
+	JAE         done812
+	ADDQ        DI, DI
+	VMOVDDUP    24(DX), X2
+	VFMADD231PD (BX)(DI*8), X2, X1
+	ADDQ        $0x00000010, AX
+	ADDQ        $0x00000020, DX
+	SUBQ        $0x00000004, CX
+	CMPQ        CX, $0x00000004
+	JGE         loop814
+
+skip813:
+	CMPQ CX, $0x00000002
+	JL   skip815
+
+loop816:
+	MOVLQSX     (AX), DI
+	CMPQ        DI, SI
+	JAE         done812
+	ADDQ        DI, DI
+	VMOVDDUP    (DX), X2
+	VFMADD231PD (BX)(DI*8), X2, X0
+	MOVLQSX     4(AX), DI
+	CMPQ        DI, SI
+	JAE         done812
+	ADDQ        DI, DI
+	VMOVDDUP    8(DX), X2
+	VFMADD231PD (BX)(DI*8), X2, X1
+	ADDQ        $0x00000008, AX
+	ADDQ        $0x00000010, DX
+	SUBQ        $0x00000002, CX
+	CMPQ        CX, $0x00000002
+	JGE         loop816
+
+skip815:
+	CMPQ CX, $0x00000001
+	JL   skip817
+
+loop818:
+	MOVLQSX     (AX), DI
+	CMPQ        DI, SI
+	JAE         done812
+	ADDQ        DI, DI
+	VMOVDDUP    (DX), X2
+	VFMADD231PD (BX)(DI*8), X2, X0
+	ADDQ        $0x00000004, AX
+	ADDQ        $0x00000008, DX
+	SUBQ        $0x00000001, CX
+	CMPQ        CX, $0x00000001
+	JGE         loop818
+
+skip817:
+done812:
+	VADDPD  X1, X0, X0
+	VMOVSD  X0, first+72(FP)
+	VMOVHPD X0, second+80(FP)
+	MOVQ    CX, left+88(FP)
+	VZEROUPPER
+	RET
+
+portable804:
+	RET ·pairDotPortable(SB)
+
+// func pairAdd(index []int32, values []float64, pairs []float64, first float64, second float64) (left int)
+// Requires: AVX, FMA3
+TEXT ·pairAdd(SB), NOSPLIT, $0-96
+	CMPQ    ·active+0(SB), $0x01
+	JA      avx512819
+	JB      portable820
+	VMOVSD  first+72(FP), X0
+	VMOVHPD second+80(FP), X0, X0
+	MOVQ    index_base+0(FP), AX
+	MOVQ    index_len+8(FP), CX
+	MOVQ    values_base+24(FP), DX
+	MOVQ    pairs_base+48(FP), BX
+	MOVQ    pairs_len+56(FP), SI
+	SHRQ    $0x01, SI
+	CMPQ    CX, $0x00000004
+	JL      skip822
+
+loop823:
+	MOVLQSX     (AX), DI
+	CMPQ        DI, SI
+	JAE         done821
+	ADDQ        DI, DI
+	VMOVDDUP    (DX), X1
+	VFMADD213PD (BX)(DI*8), X0, X1
+	VMOVUPD     X1, (BX)(DI*8)
+	MOVLQSX     4(AX), DI
+	CMPQ        DI, SI
+	JAE         done821
+	ADDQ        DI, DI
+	VMOVDDUP    8(DX), X1
+	VFMADD213PD (BX)(DI*8), X0, X1
+	VMOVUPD     X1, (BX)(DI*8)
+	MOVLQSX     8(AX), DI
+	CMPQ        DI, SI
+	JAE         done821
+	ADDQ        DI, DI
+	VMOVDDUP    16(DX), X1
+	VFMADD213PD (BX)(DI*8), X0, X1
+	VMOVUPD     X1, (BX)(DI*8)
+	MOVLQSX     12(AX), DI
+	CMPQ        DI, SI
+	JAE         done821
+	ADDQ        DI, DI
+	VMOVDDUP    24(DX), X1
+	VFMADD213PD (BX)(DI*8), X0, X1
+	VMOVUPD     X1, (BX)(DI*8)
+	ADDQ        $0x00000010, AX
+	ADDQ        $0x00000020, DX
+	SUBQ        $0x00000004, CX
+	CMPQ        CX, $0x00000004
+	JGE         loop823
+
+skip822:
+	CMPQ CX, $0x00000002
+	JL   skip824
+
+loop825:
+	MOVLQSX     (AX), DI
+	CMPQ        DI, SI
+	JAE         done821
+	ADDQ        DI, DI
+	VMOVDDUP    (DX), X1
+	VFMADD213PD (BX)(DI*8), X0, X1
+	VMOVUPD     X1, (BX)(DI*8)
+	MOVLQSX     4(AX), DI
+	CMPQ        DI, SI
+	JAE         done821
+	ADDQ        DI, DI
+	VMOVDDUP    8(DX), X1
+	VFMADD213PD (BX)(DI*8), X0, X1
+	VMOVUPD     X1, (BX)(DI*8)
+	ADDQ        $0x00000008, AX
+	ADDQ        $0x00000010, DX
+	SUBQ        $0x00000002, CX
+	CMPQ        CX, $0x00000002
+	JGE         loop825
+
+skip824:
+	CMPQ CX, $0x00000001
+	JL   skip826
+
+loop827:
+	MOVLQSX     (AX), DI
+	CMPQ        DI, SI
+	JAE         done821
+	ADDQ        DI, DI
+	VMOVDDUP    (DX), X1
+	VFMADD213PD (BX)(DI*8), X0, X1
+	VMOVUPD     X1, (BX)(DI*8)
+	ADDQ        $0x00000004, AX
+	ADDQ        $0x00000008, DX
+	SUBQ        $0x00000001, CX
+	CMPQ        CX, $0x00000001
+	JGE         loop827
+
+skip826:
+done821:
+	MOVQ CX, left+88(FP)
+	VZEROUPPER
+	RET
+
+avx512819:
+	VMOVSD  first+72(FP), X0
+	VMOVHPD second+80(FP), X0, X0
+	MOVQ    index_base+0(FP), AX
+	MOVQ    index_len+8(FP), CX
+	MOVQ    values_base+24(FP), DX
+	MOVQ    pairs_base+48(FP), BX
+	MOVQ    pairs_len+56(FP), SI
+	SHRQ    $0x01, SI
+	CMPQ    CX, $0x00000004
+	JL      skip829
+
+loop830:
+	MOVLQSX     (AX), DI
+	CMPQ        DI, SI
+	JAE         done828
+	ADDQ        DI, DI
+	VMOVDDUP    (DX), X1
+	VFMADD213PD (BX)(DI*8), X0, X1
+	VMOVUPD     X1, (BX)(DI*8)
+	MOVLQSX     4(AX), DI
+	CMPQ        DI, SI
+	JAE         done828
+	ADDQ        DI, DI
+	VMOVDDUP    8(DX), X1
+	VFMADD213PD (BX)(DI*8), X0, X1
+	VMOVUPD     X1, (BX)(DI*8)
+	MOVLQSX     8(AX), DI
+	CMPQ        DI, SI
+	JAE         done828
+	ADDQ        DI, DI
+	VMOVDDUP    16(DX), X1
+	VFMADD213PD (BX)(DI*8), X0, X1
+	VMOVUPD     X1, (BX)(DI*8)
+	MOVLQSX     12(AX), DI
+	CMPQ        DI, SI
+	JAE         done828
+	ADDQ        DI, DI
+	VMOVDDUP    24(DX), X1
+	VFMADD213PD (BX)(DI*8), X0, X1
+	VMOVUPD     X1, (BX)(DI*8)
+	ADDQ        $0x00000010, AX
+	ADDQ        $0x00000020, DX
+	SUBQ        $0x00000004, CX
+	CMPQ        CX, $0x00000004
+	JGE         loop830
+
+skip829:
+	CMPQ CX, $0x00000002
+	JL   skip831
+
+loop832:
+	MOVLQSX     (AX), DI
+	CMPQ        DI, SI
+	JAE         done828
+	ADDQ        DI, DI
+	VMOVDDUP    (DX), X1
+	VFMADD213PD (BX)(DI*8), X0, X1
+	VMOVUPD     X1, (BX)(DI*8)
+	MOVLQSX     4(AX), DI
+	CMPQ        DI, SI
+	JAE         done828
+	ADDQ        DI, DI
+	VMOVDDUP    8(DX), X1
+	VFMADD213PD (BX)(DI*8), X0, X1
+	VMOVUPD     X1, (BX)(DI*8)
+	ADDQ        $0x00000008, AX
+	ADDQ        $0x00000010, DX
+	SUBQ        $0x00000002, CX
+	CMPQ        CX, $0x00000002
+	JGE         loop832
+
+skip831:
+	CMPQ CX, $0x00000001
+	JL   skip833
+
+loop834:
+	MOVLQSX     (AX), DI
+	CMPQ        DI, SI
+	JAE         done828
+	ADDQ        DI, DI
+	VMOVDDUP    (DX), X1
+	VFMADD213PD (BX)(DI*8), X0, X1
+	VMOVUPD     X1, (BX)(DI*8)
+	ADDQ        $0x00000004, AX
+	ADDQ        $0x00000008, DX
+	SUBQ        $0x00000001, CX
+	CMPQ        CX, $0x00000001
+	JGE         loop834
+
+skip833:
+done828:
+	MOVQ CX, left+88(FP)
+	VZEROUPPER
+	RET
+
+portable820:
+	RET ·pairAddPortable(SB)
+
+// func feed(p *byte, y []float64, x []float64)
+// Requires: AVX, FMA3
+TEXT ·feed(SB), NOSPLIT, $0-56
+	CMPQ  ·active+0(SB), $0x01
+	JA    avx512835
+	JB    portable836
+	MOVQ  p+0(FP), AX
+	MOVQ  y_base+8(FP), CX
+	MOVQ  Panel_data+0(AX), DX
+	MOVQ  Panel_rows+0(AX), BX
+	MOVQ  Panel_width+0(AX), SI
+	SHLQ  $0x03, SI
+	IMULQ SI, BX
+	ADDQ  DX, BX
+	MOVQ  Panel_width+0(AX), AX
+	CMPQ  AX, $0x00000020
+	JL    skip837
+
+loop838:
+	VMOVUPD (BX), Y0
+	VMOVUPD 32(BX), Y1
+	VMOVUPD 64(BX), Y2
+	VMOVUPD 96(BX), Y3
+	VMOVUPD 128(BX), Y4
+	VMOVUPD 160(BX), Y5
+	VMOVUPD 192(BX), Y6
+	VMOVUPD 224(BX), Y7
+	MOVQ    DX, DI
+	MOVQ    x_base+32(FP), R8
+	JMP     test840
+
+row839:
+	VBROADCASTSD (R8), Y8
+	VFMADD231PD  (DI), Y8, Y0
+	VFMADD231PD  32(DI), Y8, Y1
+	VFMADD231PD  64(DI), Y8, Y2
+	VFMADD231PD  96(DI), Y8, Y3
+	VFMADD231PD  128(DI), Y8, Y4
+	VFMADD231PD  160(DI), Y8, Y5
+	VFMADD231PD  192(DI), Y8, Y6
+	VFMADD231PD  224(DI), Y8, Y7
+	ADDQ         $0x08, R8
+	ADDQ         SI, DI
+
+test840:
+	CMPQ    DI, BX
+	JB      row839
+	VMOVUPD Y0, (CX)
+	VMOVUPD Y1, 32(CX)
+	VMOVUPD Y2, 64(CX)
+	VMOVUPD Y3, 96(CX)
+	VMOVUPD Y4, 128(CX)
+	VMOVUPD Y5, 160(CX)
+	VMOVUPD Y6, 192(CX)
+	VMOVUPD Y7, 224(CX)
+	ADDQ    $0x00000100, CX
+	ADDQ    $0x00000100, DX
+	ADDQ    $0x00000100, BX
+	SUBQ    $0x00000020, AX
+	CMPQ    AX, $0x00000020
+	JGE     loop838
+
+skip837:
+	CMPQ AX, $0x00000010
+	JL   skip841
+
+loop842:
+	VMOVUPD (BX), Y0
+	VMOVUPD 32(BX), Y1
+	VMOVUPD 64(BX), Y2
+	VMOVUPD 96(BX), Y3
+	MOVQ    DX, DI
+	MOVQ    x_base+32(FP), R8
+	JMP     test844
+
+row843:
+	VBROADCASTSD (R8), Y4
+	VFMADD231PD  (DI), Y4, Y0
+	VFMADD231PD  32(DI), Y4, Y1
+	VFMADD231PD  64(DI), Y4, Y2
+	VFMADD231PD  96(DI), Y4, Y3
+	ADDQ         $0x08, R8
+	ADDQ         SI, DI
+
+test844:
+	CMPQ    DI, BX
+	JB      row843
+	VMOVUPD Y0, (CX)
+	VMOVUPD Y1, 32(CX)
+	VMOVUPD Y2, 64(CX)
+	VMOVUPD Y3, 96(CX)
+	ADDQ    $0x00000080, CX
+	ADDQ    $0x00000080, DX
+	ADDQ    $0x00000080, BX
+	SUBQ    $0x00000010, AX
+	CMPQ    AX, $0x00000010
+	JGE     loop842
+
+skip841:
+	CMPQ AX, $0x0000000c
+	JL   skip845
+
+loop846:
+	VMOVUPD (BX), Y0
+	VMOVUPD 32(BX), Y1
+	VMOVUPD 64(BX), Y2
+	MOVQ    DX, DI
+	MOVQ    x_base+32(FP), R8
+	JMP     test848
+
+row847:
+	VBROADCASTSD (R8), Y3
+	VFMADD231PD  (DI), Y3, Y0
+	VFMADD231PD  32(DI), Y3, Y1
+	VFMADD231PD  64(DI), Y3, Y2
+	ADDQ         $0x08, R8
+	ADDQ         SI, DI
+
+test848:
+	CMPQ    DI, BX
+	JB      row847
+	VMOVUPD Y0, (CX)
+	VMOVUPD Y1, 32(CX)
+	VMOVUPD Y2, 64(CX)
+	ADDQ    $0x00000060, CX
+	ADDQ    $0x00000060, DX
+	ADDQ    $0x00000060, BX
+	SUBQ    $0x0000000c, AX
+	CMPQ    AX, $0x0000000c
+	JGE     loop846
+
+skip845:
+	CMPQ AX, $0x00000008
+	JL   skip849
+
+loop850:
+	VMOVUPD (BX), Y0
+	VMOVUPD 32(BX), Y1
+	MOVQ    DX, DI
+	MOVQ    x_base+32(FP), R8
+	JMP     test852
+
+row851:
+	VBROADCASTSD (R8), Y2
+	VFMADD231PD  (DI), Y2, Y0
+	VFMADD231PD  32(DI), Y2, Y1
+	ADDQ         $0x08, R8
+	ADDQ         SI, DI
+
+test852:
+	CMPQ    DI, BX
+	JB      row851
+	VMOVUPD Y0, (CX)
+	VMOVUPD Y1, 32(CX)
+	ADDQ    $0x00000040, CX
+	ADDQ    $0x00000040, DX
+	ADDQ    $0x00000040, BX
+	SUBQ    $0x00000008, AX
+	CMPQ    AX, $0x00000008
+	JGE     loop850
+
+skip849:
+	CMPQ AX, $0x00000004
+	JL   skip853
+
+loop854:
+	VMOVUPD (BX), Y0
+	MOVQ    DX, DI
+	MOVQ    x_base+32(FP), R8
+	JMP     test856
+
+row855:
+	VBROADCASTSD (R8), Y1
+	VFMADD231PD  (DI), Y1, Y0
+	ADDQ         $0x08, R8
+	ADDQ         SI, DI
+
+test856:
+	CMPQ    DI, BX
+	JB      row855
+	VMOVUPD Y0, (CX)
+	ADDQ    $0x00000020, CX
+	ADDQ    $0x00000020, DX
+	ADDQ    $0x00000020, BX
+	SUBQ    $0x00000004, AX
+	CMPQ    AX, $0x00000004
+	JGE     loop854
+
+skip853:
+	VZEROUPPER
+	RET
+
+avx512835:
+	MOVQ  p+0(FP), AX
+	MOVQ  y_base+8(FP), CX
+	MOVQ  Panel_data+0(AX), DX
+	MOVQ  Panel_rows+0(AX), BX
+	MOVQ  Panel_width+0(AX), SI
+	SHLQ  $0x03, SI
+	IMULQ SI, BX
+	ADDQ  DX, BX
+	MOVQ  Panel_width+0(AX), AX
+	CMPQ  AX, $0x00000020
+	JL    skip857
+
+loop858:
+	VMOVUPD (BX), Y0
+	VMOVUPD 32(BX), Y1
+	VMOVUPD 64(BX), Y2
+	VMOVUPD 96(BX), Y3
+	VMOVUPD 128(BX), Y4
+	VMOVUPD 160(BX), Y5
+	VMOVUPD 192(BX), Y6
+	VMOVUPD 224(BX), Y7
+	MOVQ    DX, DI
+	MOVQ    x_base+32(FP), R8
+	JMP     test860
+
+row859:
+	VBROADCASTSD (R8), Y8
+	VFMADD231PD  (DI), Y8, Y0
+	VFMADD231PD  32(DI), Y8, Y1
+	VFMADD231PD  64(DI), Y8, Y2
+	VFMADD231PD  96(DI), Y8, Y3
+	VFMADD231PD  128(DI), Y8, Y4
+	VFMADD231PD  160(DI), Y8, Y5
+	VFMADD231PD  192(DI), Y8, Y6
+	VFMADD231PD  224(DI), Y8, Y7
+	ADDQ         $0x08, R8
+	ADDQ         SI, DI
+
+test860:
+	CMPQ    DI, BX
+	JB      row859
+	VMOVUPD Y0, (CX)
+	VMOVUPD Y1, 32(CX)
+	VMOVUPD Y2, 64(CX)
+	VMOVUPD Y3, 96(CX)
+	VMOVUPD Y4, 128(CX)
+	VMOVUPD Y5, 160(CX)
+	VMOVUPD Y6, 192(CX)
+	VMOVUPD Y7, 224(CX)
+	ADDQ    $0x00000100, CX
+	ADDQ    $0x00000100, DX
+	ADDQ    $0x00000100, BX
+	SUBQ    $0x00000020, AX
+	CMPQ    AX, $0x00000020
+	JGE     loop858
+
+skip857:
+	CMPQ AX, $0x00000010
+	JL   skip861
+
+loop862:
+	VMOVUPD (BX), Y0
+	VMOVUPD 32(BX), Y1
+	VMOVUPD 64(BX), Y2
+	VMOVUPD 96(BX), Y3
+	MOVQ    DX, DI
+	MOVQ    x_base+32(FP), R8
+	JMP     test864
+
+row863:
+	VBROADCASTSD (R8), Y4
+	VFMADD231PD  (DI), Y4, Y0
+	VFMADD231PD  32(DI), Y4, Y1
+	VFMADD231PD  64(DI), Y4, Y2
+	VFMADD231PD  96(DI), Y4, Y3
+	ADDQ         $0x08, R8
+	ADDQ         SI, DI
+
+test864:
+	CMPQ    DI, BX
+	JB      row863
+	VMOVUPD Y0, (CX)
+	VMOVUPD Y1, 32(CX)
+	VMOVUPD Y2, 64(CX)
+	VMOVUPD Y3, 96(CX)
+	ADDQ    $0x00000080, CX
+	ADDQ    $0x00000080, DX
+	ADDQ    $0x00000080, BX
+	SUBQ    $0x00000010, AX
+	CMPQ    AX, $0x00000010
+	JGE     loop862
+
+skip861:
+	CMPQ AX, $0x0000000c
+	JL   skip865
+
+loop866:
+	VMOVUPD (BX), Y0
+	VMOVUPD 32(BX), Y1
+	VMOVUPD 64(BX), Y2
+	MOVQ    DX, DI
+	MOVQ    x_base+32(FP), R8
+	JMP     test868
+
+row867:
+	VBROADCASTSD (R8), Y3
+	VFMADD231PD  (DI), Y3, Y0
+	VFMADD231PD  32(DI), Y3, Y1
+	VFMADD231PD  64(DI), Y3, Y2
+	ADDQ         $0x08, R8
+	ADDQ         SI, DI
+
+test868:
+	CMPQ    DI, BX
+	JB      row867
+	VMOVUPD Y0, (CX)
+	VMOVUPD Y1, 32(CX)
+	VMOVUPD Y2, 64(CX)
+	ADDQ    $0x00000060, CX
+	ADDQ    $0x00000060, DX
+	ADDQ    $0x00000060, BX
+	SUBQ    $0x0000000c, AX
+	CMPQ    AX, $0x0000000c
+	JGE     loop866
+
+skip865:
+	CMPQ AX, $0x00000008
+	JL   skip869
+
+loop870:
+	VMOVUPD (BX), Y0
+	VMOVUPD 32(BX), Y1
+	MOVQ    DX, DI
+	MOVQ    x_base+32(FP), R8
+	JMP     test872
+
+row871:
+	VBROADCASTSD (R8), Y2
+	VFMADD231PD  (DI), Y2, Y0
+	VFMADD231PD  32(DI), Y2, Y1
+	ADDQ         $0x08, R8
+	ADDQ         SI, DI
+
+test872:
+	CMPQ    DI, BX
+	JB      row871
+	VMOVUPD Y0, (CX)
+	VMOVUPD Y1, 32(CX)
+	ADDQ    $0x00000040, CX
+	ADDQ    $0x00000040, DX
+	ADDQ    $0x00000040, BX
+	SUBQ    $0x00000008, AX
+	CMPQ    AX, $0x00000008
+	JGE     loop870
+
+skip869:
+	CMPQ AX, $0x00000004
+	JL   skip873
+
+loop874:
+	VMOVUPD (BX), Y0
+	MOVQ    DX, DI
+	MOVQ    x_base+32(FP), R8
+	JMP     test876
+
+row875:
+	VBROADCASTSD (R8), Y1
+	VFMADD231PD  (DI), Y1, Y0
+	ADDQ         $0x08, R8
+	ADDQ         SI, DI
+
+test876:
+	CMPQ    DI, BX
+	JB      row875
+	VMOVUPD Y0, (CX)
+	ADDQ    $0x00000020, CX
+	ADDQ    $0x00000020, DX
+	ADDQ    $0x00000020, BX
+	SUBQ    $0x00000004, AX
+	CMPQ    AX, $0x00000004
+	JGE     loop874
+
+skip873:
+	VZEROUPPER
+	RET
+
+portable836:
+	RET ·feedPortable(SB)
+
+// func correct(p *byte, y []float64, x []float64, keep float64, gain float64, offsetGain float64)
+// Requires: AVX, FMA3
+TEXT ·correct(SB), NOSPLIT, $0-80
+	CMPQ         ·active+0(SB), $0x01
+	JA           avx512877
+	JB           portable878
+	VBROADCASTSD keep+56(FP), Y0
+	VBROADCASTSD gain+64(FP), Y1
+	VBROADCASTSD offsetGain+72(FP), Y2
+	MOVQ         p+0(FP), AX
+	MOVQ         y_base+8(FP), CX
+	MOVQ         Panel_data+0(AX), DX
+	MOVQ         Panel_rows+0(AX), BX
+	MOVQ         Panel_width+0(AX), SI
+	SHLQ         $0x03, SI
+	IMULQ        SI, BX
+	ADDQ         DX, BX
+	MOVQ         Panel_width+0(AX), AX
+	CMPQ         AX, $0x00000020
+	JL           skip879
+
+loop880:
+	VMOVUPD     (CX), Y3
+	VMOVUPD     32(CX), Y4
+	VMOVUPD     64(CX), Y5
+	VMOVUPD     96(CX), Y6
+	VMOVUPD     128(CX), Y7
+	VMOVUPD     160(CX), Y8
+	VMOVUPD     192(CX), Y9
+	VMOVUPD     224(CX), Y10
+	VMOVUPD     (BX), Y11
+	VFMADD231PD Y3, Y2, Y11
+	VMOVUPD     Y11, (BX)
+	VMOVUPD     32(BX), Y11
+	VFMADD231PD Y4, Y2, Y11
+	VMOVUPD     Y11, 32(BX)
+	VMOVUPD     64(BX), Y11
+	VFMADD231PD Y5, Y2, Y11
+	VMOVUPD     Y11, 64(BX)
+	VMOVUPD     96(BX), Y11
+	VFMADD231PD Y6, Y2, Y11
+	VMOVUPD     Y11, 96(BX)
+	VMOVUPD     128(BX), Y11
+	VFMADD231PD Y7, Y2, Y11
+	VMOVUPD     Y11, 128(BX)
+	VMOVUPD     160(BX), Y11
+	VFMADD231PD Y8, Y2, Y11
+	VMOVUPD     Y11, 160(BX)
+	VMOVUPD     192(BX), Y11
+	VFMADD231PD Y9, Y2, Y11
+	VMOVUPD     Y11, 192(BX)
+	VMOVUPD     224(BX), Y11
+	VFMADD231PD Y10, Y2, Y11
+	VMOVUPD     Y11, 224(BX)
+	VMULPD      Y1, Y3, Y3
+	VMULPD      Y1, Y4, Y4
+	VMULPD      Y1, Y5, Y5
+	VMULPD      Y1, Y6, Y6
+	VMULPD      Y1, Y7, Y7
+	VMULPD      Y1, Y8, Y8
+	VMULPD      Y1, Y9, Y9
+	VMULPD      Y1, Y10, Y10
+	MOVQ        DX, DI
+	MOVQ        x_base+32(FP), R8
+	JMP         test882
+
+row881:
+	VBROADCASTSD (R8), Y11
+	VMULPD       (DI), Y0, Y12
+	VFMADD231PD  Y3, Y11, Y12
+	VMOVUPD      Y12, (DI)
+	VMULPD       32(DI), Y0, Y12
+	VFMADD231PD  Y4, Y11, Y12
+	VMOVUPD      Y12, 32(DI)
+	VMULPD       64(DI), Y0, Y12
+	VFMADD231PD  Y5, Y11, Y12
+	VMOVUPD      Y12, 64(DI)
+	VMULPD       96(DI), Y0, Y12
+	VFMADD231PD  Y6, Y11, Y12
+	VMOVUPD      Y12, 96(DI)
+	VMULPD       128(DI), Y0, Y12
+	VFMADD231PD  Y7, Y11, Y12
+	VMOVUPD      Y12, 128(DI)
+	VMULPD       160(DI), Y0, Y12
+	VFMADD231PD  Y8, Y11, Y12
+	VMOVUPD      Y12, 160(DI)
+	VMULPD       192(DI), Y0, Y12
+	VFMADD231PD  Y9, Y11, Y12
+	VMOVUPD      Y12, 192(DI)
+	VMULPD       224(DI), Y0, Y12
+	VFMADD231PD  Y10, Y11, Y12
+	VMOVUPD      Y12, 224(DI)
+	ADDQ         $0x08, R8
+	ADDQ         SI, DI
+
+test882:
+	CMPQ DI, BX
+	JB   row881
+	ADDQ $0x00000100, CX
+	ADDQ $0x00000100, DX
+	ADDQ $0x00000100, BX
+	SUBQ $0x00000020, AX
+	CMPQ AX, $0x00000020
+	JGE  loop880
+
+skip879:
+	CMPQ AX, $0x00000010
+	JL   skip883
+
+loop884:
+	VMOVUPD     (CX), Y3
+	VMOVUPD     32(CX), Y4
+	VMOVUPD     64(CX), Y5
+	VMOVUPD     96(CX), Y6
+	VMOVUPD     (BX), Y7
+	VFMADD231PD Y3, Y2, Y7
+	VMOVUPD     Y7, (BX)
+	VMOVUPD     32(BX), Y7
+	VFMADD231PD Y4, Y2, Y7
+	VMOVUPD     Y7, 32(BX)
+	VMOVUPD     64(BX), Y7
+	VFMADD231PD Y5, Y2, Y7
+	VMOVUPD     Y7, 64(BX)
+	VMOVUPD     96(BX), Y7
+	VFMADD231PD Y6, Y2, Y7
+	VMOVUPD     Y7, 96(BX)
+	VMULPD      Y1, Y3, Y3
+	VMULPD      Y1, Y4, Y4
+	VMULPD      Y1, Y5, Y5
+	VMULPD      Y1, Y6, Y6
+	MOVQ        DX, DI
+	MOVQ        x_base+32(FP), R8
+	JMP         test886
+
+row885:
+	VBROADCASTSD (R8), Y7
+	VMULPD       (DI), Y0, Y8
+	VFMADD231PD  Y3, Y7, Y8
+	VMOVUPD      Y8, (DI)
+	VMULPD       32(DI), Y0, Y8
+	VFMADD231PD  Y4, Y7, Y8
+	VMOVUPD      Y8, 32(DI)
+	VMULPD       64(DI), Y0, Y8
+	VFMADD231PD  Y5, Y7, Y8
+	VMOVUPD      Y8, 64(DI)
+	VMULPD       96(DI), Y0, Y8
+	VFMADD231PD  Y6, Y7, Y8
+	VMOVUPD      Y8, 96(DI)
+	ADDQ         $0x08, R8
+	ADDQ         SI, DI
+
+test886:
+	CMPQ DI, BX
+	JB   row885
+	ADDQ $0x00000080, CX
+	ADDQ $0x00000080, DX
+	ADDQ $0x00000080, BX
+	SUBQ $0x00000010, AX
+	CMPQ AX, $0x00000010
+	JGE  loop884
+
+skip883:
+	CMPQ AX, $0x0000000c
+	JL   skip887
+
+loop888:
+	VMOVUPD     (CX), Y3
+	VMOVUPD     32(CX), Y4
+	VMOVUPD     64(CX), Y5
+	VMOVUPD     (BX), Y6
+	VFMADD231PD Y3, Y2, Y6
+	VMOVUPD     Y6, (BX)
+	VMOVUPD     32(BX), Y6
+	VFMADD231PD Y4, Y2, Y6
+	VMOVUPD     Y6, 32(BX)
+	VMOVUPD     64(BX), Y6
+	VFMADD231PD Y5, Y2, Y6
+	VMOVUPD     Y6, 64(BX)
+	VMULPD      Y1, Y3, Y3
+	VMULPD      Y1, Y4, Y4
+	VMULPD      Y1, Y5, Y5
+	MOVQ        DX, DI
+	MOVQ        x_base+32(FP), R8
+	JMP         test890
+
+row889:
+	VBROADCASTSD (R8), Y6
+	VMULPD       (DI), Y0, Y7
+	VFMADD231PD  Y3, Y6, Y7
+	VMOVUPD      Y7, (DI)
+	VMULPD       32(DI), Y0, Y7
+	VFMADD231PD  Y4, Y6, Y7
+	VMOVUPD      Y7, 32(DI)
+	VMULPD       64(DI), Y0, Y7
+	VFMADD231PD  Y5, Y6, Y7
+	VMOVUPD      Y7, 64(DI)
+	ADDQ         $0x08, R8
+	ADDQ         SI, DI
+
+test890:
+	CMPQ DI, BX
+	JB   row889
+	ADDQ $0x00000060, CX
+	ADDQ $0x00000060, DX
+	ADDQ $0x00000060, BX
+	SUBQ $0x0000000c, AX
+	CMPQ AX, $0x0000000c
+	JGE  loop888
+
+skip887:
+	CMPQ AX, $0x00000008
+	JL   skip891
+
+loop892:
+	VMOVUPD     (CX), Y3
+	VMOVUPD     32(CX), Y4
+	VMOVUPD     (BX), Y5
+	VFMADD231PD Y3, Y2, Y5
+	VMOVUPD     Y5, (BX)
+	VMOVUPD     32(BX), Y5
+	VFMADD231PD Y4, Y2, Y5
+	VMOVUPD     Y5, 32(BX)
+	VMULPD      Y1, Y3, Y3
+	VMULPD      Y1, Y4, Y4
+	MOVQ        DX, DI
+	MOVQ        x_base+32(FP), R8
+	JMP         test894
+
+row893:
+	VBROADCASTSD (R8), Y5
+	VMULPD       (DI), Y0, Y6
+	VFMADD231PD  Y3, Y5, Y6
+	VMOVUPD      Y6, (DI)
+	VMULPD       32(DI), Y0, Y6
+	VFMADD231PD  Y4, Y5, Y6
+	VMOVUPD      Y6, 32(DI)
+	ADDQ         $0x08, R8
+	ADDQ         SI, DI
+
+test894:
+	CMPQ DI, BX
+	JB   row893
+	ADDQ $0x00000040, CX
+	ADDQ $0x00000040, DX
+	ADDQ $0x00000040, BX
+	SUBQ $0x00000008, AX
+	CMPQ AX, $0x00000008
+	JGE  loop892
+
+skip891:
+	CMPQ AX, $0x00000004
+	JL   skip895
+
+loop896:
+	VMOVUPD     (CX), Y3
+	VMOVUPD     (BX), Y4
+	VFMADD231PD Y3, Y2, Y4
+	VMOVUPD     Y4, (BX)
+	VMULPD      Y1, Y3, Y3
+	MOVQ        DX, DI
+	MOVQ        x_base+32(FP), R8
+	JMP         test898
+
+row897:
+	VBROADCASTSD (R8), Y4
+	VMULPD       (DI), Y0, Y5
+	VFMADD231PD  Y3, Y4, Y5
+	VMOVUPD      Y5, (DI)
+	ADDQ         $0x08, R8
+	ADDQ         SI, DI
+
+test898:
+	CMPQ DI, BX
+	JB   row897
+	ADDQ $0x00000020, CX
+	ADDQ $0x00000020, DX
+	ADDQ $0x00000020, BX
+	SUBQ $0x00000004, AX
+	CMPQ AX, $0x00000004
+	JGE  loop896
+
+skip895:
+	VZEROUPPER
+	RET
+
+avx512877:
+	VBROADCASTSD keep+56(FP), Y0
+	VBROADCASTSD gain+64(FP), Y1
+	VBROADCASTSD offsetGain+72(FP), Y2
+	MOVQ         p+0(FP), AX
+	MOVQ         y_base+8(FP), CX
+	MOVQ         Panel_data+0(AX), DX
+	MOVQ         Panel_rows+0(AX), BX
+	MOVQ         Panel_width+0(AX), SI
+	SHLQ         $0x03, SI
+	IMULQ        SI, BX
+	ADDQ         DX, BX
+	MOVQ         Panel_width+0(AX), AX
+	CMPQ         AX, $0x00000020
+	JL           skip899
+
+loop900:
+	VMOVUPD     (CX), Y3
+	VMOVUPD     32(CX), Y4
+	VMOVUPD     64(CX), Y5
+	VMOVUPD     96(CX), Y6
+	VMOVUPD     128(CX), Y7
+	VMOVUPD     160(CX), Y8
+	VMOVUPD     192(CX), Y9
+	VMOVUPD     224(CX), Y10
+	VMOVUPD     (BX), Y11
+	VFMADD231PD Y3, Y2, Y11
+	VMOVUPD     Y11, (BX)
+	VMOVUPD     32(BX), Y11
+	VFMADD231PD Y4, Y2, Y11
+	VMOVUPD     Y11, 32(BX)
+	VMOVUPD     64(BX), Y11
+	VFMADD231PD Y5, Y2, Y11
+	VMOVUPD     Y11, 64(BX)
+	VMOVUPD     96(BX), Y11
+	VFMADD231PD Y6, Y2, Y11
+	VMOVUPD     Y11, 96(BX)
+	VMOVUPD     128(BX), Y11
+	VFMADD231PD Y7, Y2, Y11
+	VMOVUPD     Y11, 128(BX)
+	VMOVUPD     160(BX), Y11
+	VFMADD231PD Y8, Y2, Y11
+	VMOVUPD     Y11, 160(BX)
+	VMOVUPD     192(BX), Y11
+	VFMADD231PD Y9, Y2, Y11
+	VMOVUPD     Y11, 192(BX)
+	VMOVUPD     224(BX), Y11
+	VFMADD231PD Y10, Y2, Y11
+	VMOVUPD     Y11, 224(BX)
+	VMULPD      Y1, Y3, Y3
+	VMULPD      Y1, Y4, Y4
+	VMULPD      Y1, Y5, Y5
+	VMULPD      Y1, Y6, Y6
+	VMULPD      Y1, Y7, Y7
+	VMULPD      Y1, Y8, Y8
+	VMULPD      Y1, Y9, Y9
+	VMULPD      Y1, Y10, Y10
+	MOVQ        DX, DI
+	MOVQ        x_base+32(FP), R8
+	JMP         test902
+
+row901:
+	VBROADCASTSD (R8), Y11
+	VMULPD       (DI), Y0, Y12
+	VFMADD231PD  Y3, Y11, Y12
+	VMOVUPD      Y12, (DI)
+	VMULPD       32(DI), Y0, Y12
+	VFMADD231PD  Y4, Y11, Y12
+	VMOVUPD      Y12, 32(DI)
+	VMULPD       64(DI), Y0, Y12
+	VFMADD231PD  Y5, Y11, Y12
+	VMOVUPD      Y12, 64(DI)
+	VMULPD       96(DI), Y0, Y12
+	VFMADD231PD  Y6, Y11, Y12
+	VMOVUPD      Y12, 96(DI)
+	VMULPD       128(DI), Y0, Y12
+	VFMADD231PD  Y7, Y11, Y12
+	VMOVUPD      Y12, 128(DI)
+	VMULPD       160(DI), Y0, Y12
+	VFMADD231PD  Y8, Y11, Y12
+	VMOVUPD      Y12, 160(DI)
+	VMULPD       192(DI), Y0, Y12
+	VFMADD231PD  Y9, Y11, Y12
+	VMOVUPD      Y12, 192(DI)
+	VMULPD       224(DI), Y0, Y12
+	VFMADD231PD  Y10, Y11, Y12
+	VMOVUPD      Y12, 224(DI)
+	ADDQ         $0x08, R8
+	ADDQ         SI, DI
+
+test902:
+	CMPQ DI, BX
+	JB   row901
+	ADDQ $0x00000100, CX
+	ADDQ $0x00000100, DX
+	ADDQ $0x00000100, BX
+	SUBQ $0x00000020, AX
+	CMPQ AX, $0x00000020
+	JGE  loop900
+
+skip899:
+	CMPQ AX, $0x00000010
+	JL   skip903
+
+loop904:
+	VMOVUPD     (CX), Y3
+	VMOVUPD     32(CX), Y4
+	VMOVUPD     64(CX), Y5
+	VMOVUPD     96(CX), Y6
+	VMOVUPD     (BX), Y7
+	VFMADD231PD Y3, Y2, Y7
+	VMOVUPD     Y7, (BX)
+	VMOVUPD     32(BX), Y7
+	VFMADD231PD Y4, Y2, Y7
+	VMOVUPD     Y7, 32(BX)
+	VMOVUPD     64(BX), Y7
+	VFMADD231PD Y5, Y2, Y7
+	VMOVUPD     Y7, 64(BX)
+	VMOVUPD     96(BX), Y7
+	VFMADD231PD Y6, Y2, Y7
+	VMOVUPD     Y7, 96(BX)
+	VMULPD      Y1, Y3, Y3
+	VMULPD      Y1, Y4, Y4
+	VMULPD      Y1, Y5, Y5
+	VMULPD      Y1, Y6, Y6
+	MOVQ        DX, DI
+	MOVQ        x_base+32(FP), R8
+	JMP         test906
+
+row905:
+	VBROADCASTSD (R8), Y7
+	VMULPD       (DI), Y0, Y8
+	VFMADD231PD  Y3, Y7, Y8
+	VMOVUPD      Y8, (DI)
+	VMULPD       32(DI), Y0, Y8
+	VFMADD231PD  Y4, Y7, Y8
+	VMOVUPD      Y8, 32(DI)
+	VMULPD       64(DI), Y0, Y8
+	VFMADD231PD  Y5, Y7, Y8
+	VMOVUPD      Y8, 64(DI)
+	VMULPD       96(DI), Y0, Y8
+	VFMADD231PD  Y6, Y7, Y8
+	VMOVUPD      Y8, 96(DI)
+	ADDQ         $0x08, R8
+	ADDQ         SI, DI
+
+test906:
+	CMPQ DI, BX
+	JB   row905
+	ADDQ $0x00000080, CX
+	ADDQ $0x00000080, DX
+	ADDQ $0x00000080, BX
+	SUBQ $0x00000010, AX
+	CMPQ AX, $0x00000010
+	JGE  loop904
+
+skip903:
+	CMPQ AX, $0x0000000c
+	JL   skip907
+
+loop908:
+	VMOVUPD     (CX), Y3
+	VMOVUPD     32(CX), Y4
+	VMOVUPD     64(CX), Y5
+	VMOVUPD     (BX), Y6
+	VFMADD231PD Y3, Y2, Y6
+	VMOVUPD     Y6, (BX)
+	VMOVUPD     32(BX), Y6
+	VFMADD231PD Y4, Y2, Y6
+	VMOVUPD     Y6, 32(BX)
+	VMOVUPD     64(BX), Y6
+	VFMADD231PD Y5, Y2, Y6
+	VMOVUPD     Y6, 64(BX)
+	VMULPD      Y1, Y3, Y3
+	VMULPD      Y1, Y4, Y4
+	VMULPD      Y1, Y5, Y5
+	MOVQ        DX, DI
+	MOVQ        x_base+32(FP), R8
+	JMP         test910
+
+row909:
+	VBROADCASTSD (R8), Y6
+	VMULPD       (DI), Y0, Y7
+	VFMADD231PD  Y3, Y6, Y7
+	VMOVUPD      Y7, (DI)
+	VMULPD       32(DI), Y0, Y7
+	VFMADD231PD  Y4, Y6, Y7
+	VMOVUPD      Y7, 32(DI)
+	VMULPD       64(DI), Y0, Y7
+	VFMADD231PD  Y5, Y6, Y7
+	VMOVUPD      Y7, 64(DI)
+	ADDQ         $0x08, R8
+	ADDQ         SI, DI
+
+test910:
+	CMPQ DI, BX
+	JB   row909
+	ADDQ $0x00000060, CX
+	ADDQ $0x00000060, DX
+	ADDQ $0x00000060, BX
+	SUBQ $0x0000000c, AX
+	CMPQ AX, $0x0000000c
+	JGE  loop908
+
+skip907:
+	CMPQ AX, $0x00000008
+	JL   skip911
+
+loop912:
+	VMOVUPD     (CX), Y3
+	VMOVUPD     32(CX), Y4
+	VMOVUPD     (BX), Y5
+	VFMADD231PD Y3, Y2, Y5
+	VMOVUPD     Y5, (BX)
+	VMOVUPD     32(BX), Y5
+	VFMADD231PD Y4, Y2, Y5
+	VMOVUPD     Y5, 32(BX)
+	VMULPD      Y1, Y3, Y3
+	VMULPD      Y1, Y4, Y4
+	MOVQ        DX, DI
+	MOVQ        x_base+32(FP), R8
+	JMP         test914
+
+row913:
+	VBROADCASTSD (R8), Y5
+	VMULPD       (DI), Y0, Y6
+	VFMADD231PD  Y3, Y5, Y6
+	VMOVUPD      Y6, (DI)
+	VMULPD       32(DI), Y0, Y6
+	VFMADD231PD  Y4, Y5, Y6
+	VMOVUPD      Y6, 32(DI)
+	ADDQ         $0x08, R8
+	ADDQ         SI, DI
+
+test914:
+	CMPQ DI, BX
+	JB   row913
+	ADDQ $0x00000040, CX
+	ADDQ $0x00000040, DX
+	ADDQ $0x00000040, BX
+	SUBQ $0x00000008, AX
+	CMPQ AX, $0x00000008
+	JGE  loop912
+
+skip911:
+	CMPQ AX, $0x00000004
+	JL   skip915
+
+loop916:
+	VMOVUPD     (CX), Y3
+	VMOVUPD     (BX), Y4
+	VFMADD231PD Y3, Y2, Y4
+	VMOVUPD     Y4, (BX)
+	VMULPD      Y1, Y3, Y3
+	MOVQ        DX, DI
+	MOVQ        x_base+32(FP), R8
+	JMP         test918
+
+row917:
+	VBROADCASTSD (R8), Y4
+	VMULPD       (DI), Y0, Y5
+	VFMADD231PD  Y3, Y4, Y5
+	VMOVUPD      Y5, (DI)
+	ADDQ         $0x08, R8
+	ADDQ         SI, DI
+
+test918:
+	CMPQ DI, BX
+	JB   row917
+	ADDQ $0x00000020, CX
+	ADDQ $0x00000020, DX
+	ADDQ $0x00000020, BX
+	SUBQ $0x00000004, AX
+	CMPQ AX, $0x00000004
+	JGE  loop916
+
+skip915:
+	VZEROUPPER
+	RET
+
+portable878:
+	RET ·correctPortable(SB)

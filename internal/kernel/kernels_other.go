@@ -57,3 +57,23 @@ func chains(p *product) { chainsPortable(p) }
 func dots(p *product) { dotsPortable(p) }
 
 func transpose(dst, a *Matrix) { transposePortable(dst, a) }
+
+func prefetch(first *byte, size int) { prefetchPortable(first, size) }
+
+func descend(x, mean, square, g []float64, meanKeep, meanGain, squareKeep, squareGain, step, epsilon float64) {
+	descendPortable(x, mean, square, g, meanKeep, meanGain, squareKeep, squareGain, step, epsilon)
+}
+
+func pairDot(index []int32, values, pairs []float64) (first, second float64, left int) {
+	return pairDotPortable(index, values, pairs)
+}
+
+func pairAdd(index []int32, values, pairs []float64, first, second float64) (left int) {
+	return pairAddPortable(index, values, pairs, first, second)
+}
+
+func feed(p *Panel, y, x []float64) { feedPortable(p, y, x) }
+
+func correct(p *Panel, y, x []float64, keep, gain, offsetGain float64) {
+	correctPortable(p, y, x, keep, gain, offsetGain)
+}

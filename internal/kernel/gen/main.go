@@ -40,6 +40,7 @@ func main() {
 	defineElementary()
 	defineProducts()
 	defineTranspose()
+	defineRows()
 	Generate()
 	finishAssembly()
 	writeGo("../kernels_amd64.go", "!purego", &declarations)

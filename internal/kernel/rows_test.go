@@ -1,0 +1,96 @@
+package kernel
+
+import (
+	"math"
+	"math/rand/v2"
+	"slices"
+	"testing"
+)
+
+func TestMomentsAgreeOnEachTier(t *testing.T) {
+	r, pages := rand.New(rand.NewPCG(3, 3)), newGuarded(t, 4)
+	m := Moments{MeanKeep: 0.9, MeanGain: 0.1, SquareKeep: 0.99, SquareGain: 0.01, Step: 0.3, Epsilon: 1e-8}
+	for n := range 36 {
+		for s, source := range sources {
+			start, atEnd := draw(r, source, 4*n), (s+n)%4 > 0
+			Mul(start[2*n:3*n], start[2*n:], start[2*n:])
+			compareTiers(t, func() []float64 {
+				var v [4][]float64
+				for i := range v {
+					v[i] = pages[i].hold(start[i*n:][:n], atEnd)
+				}
+				Prefetch(v[0])
+				m.Descend(v[0], v[1], v[2], v[3])
+				return slices.Concat(v[:]...)
+			}, "Descend", n)
+		}
+	}
+}
+
+func TestMeanOfZeroGradientsNeverTurnsSubnormal(t *testing.T) {
+	m := Moments{MeanKeep: 0.9, MeanGain: 0.1, SquareKeep: 1, Step: 1, Epsilon: 1}
+	x, mean, square, g := []float64{0}, []float64{1}, []float64{1}, []float64{0}
+	for range 8000 {
+		m.Descend(x, mean, square, g)
+	}
+	if mean[0] > 1e-250 || mean[0] != 0 && mean[0] < 0x1p-1022 || math.Abs(x[0]+4.5) > 1e-12 {
+		t.Errorf("the mean is %g and x is %g; want a negligible normal number and −4.5", mean[0], x[0])
+	}
+}
+
+func TestPanelsAgreeOnEachTier(t *testing.T) {
+	r, pages := rand.New(rand.NewPCG(4, 4)), newGuarded(t, 3)
+	for cols := 1; cols < 100; cols += 3 {
+		for s, source := range sources {
+			p, atEnd := NewPanel(r.IntN(6), cols), s > 0
+			start, y := draw(r, source, len(p.data)), draw(r, source, p.width)
+			x := pages[0].hold(draw(r, source, p.rows), atEnd)
+			compareTiers(t, func() []float64 {
+				p.data = pages[1].hold(start, atEnd)
+				out := pages[2].hold(y, atEnd)
+				p.Correct(0.9, x, -0.3, out, 0.7)
+				p.Feed(out, x)
+				return slices.Concat(p.data, out)
+			}, "Panel", p.rows, cols)
+		}
+	}
+}
+
+func TestSparsePairsAgreeOnEachTier(t *testing.T) {
+	r, pages := rand.New(rand.NewPCG(5, 5)), newGuarded(t, 2)
+	for n := range 14 {
+		for s, source := range sources {
+			start, values, index := draw(r, source, 20), pages[0].hold(draw(r, source, n), s > 0), make([]int32, n)
+			for k := range index {
+				index[k] = r.Int32N(10)
+			}
+			compareTiers(t, func() []float64 {
+				pairs := pages[1].hold(start, s > 0)
+				SparsePairAdd(pairs, index, values, 0.3, -0.7)
+				first, second := SparsePairDot(index, values, pairs)
+				return append(slices.Clone(pairs), first, second)
+			}, "pairs", n)
+		}
+	}
+}
+
+func TestSparsePairsRefuseAnIndexOutOfRange(t *testing.T) {
+	pairs, values := make([]float64, 4), []float64{1, 1}
+	onEachTier(func() {
+		for _, index := range [][]int32{{0, 2}, {-1}} {
+			for _, call := range []func(){
+				func() { SparsePairDot(index, values, pairs) },
+				func() { SparsePairAdd(pairs, index, values, 1, 1) },
+			} {
+				func() {
+					defer func() {
+						if recover() == nil {
+							t.Errorf("%s takes the indices %v into two pairs", Tier(), index)
+						}
+					}()
+					call()
+				}()
+			}
+		}
+	})
+}

@@ -1,0 +1,90 @@
+package model
+
+import (
+	"math"
+
+	"github.com/gradus/gradus/internal/kernel"
+	"github.com/gradus/gradus/solvers"
+)
+
+// This file and its neighbours serve the methods that sample rows.
+var (
+	_ solvers.BoundedSum = (*Problem)(nil)
+	_ solvers.LinearSum  = (*Problem)(nil)
+	_ solvers.NetworkSum = (*Problem)(nil)
+)
+
+// RowCurvature bounds the curvature of a row's loss for a linear model. For a
+// deeper network it is an estimate that holds near the usual starting weights.
+func (p *Problem) RowCurvature() float64 {
+	// squares is ‖a‖² for what a layer reads. A layer's weights add that much to the
+	// curvature, times the gain of the layers above, which starts near 1.
+	squares, total := p.largestSquaredRow(), 0.0
+	for l := range p.to {
+		layer := &p.layers[l]
+		if l >= p.from {
+			total += float64(layer.steepness() * (squares + float64(layer.fan()-layer.inputs)))
+		}
+		if layer.Function != Linear && layer.Function != ReLU {
+			squares = float64(layer.units)
+		}
+	}
+	if p.crossEntropy {
+		return float64(total * crossEntropyCurvature(p.top().units))
+	}
+	return total
+}
+
+// steepness is the square of the largest slope of an activation, or 1 if larger.
+func (a *Activation) steepness() float64 {
+	slope := a.Slope
+	if a.Function == Logistic {
+		slope /= 4
+	}
+	return max(slope*slope, 1)
+}
+
+func (p *Problem) largestSquaredRow() float64 {
+	rows, largest := p.trainingRows(), 0.0
+	for i := range rows.N {
+		var values []float64
+		if rows.Sparse != nil {
+			_, values = rows.Sparse.Row(i)
+		} else {
+			values = rows.X[i*rows.Inputs:][:rows.Inputs]
+		}
+		largest = math.Max(largest, kernel.Dot(values, values))
+	}
+	return largest
+}
+
+// LinearOutputs returns the number of outputs if only one layer has weights, and
+// otherwise 0.
+func (p *Problem) LinearOutputs() int {
+	if len(p.layers) > 1 {
+		return 0
+	}
+	return p.top().units
+}
+
+// LinearModel describes a network in which only one layer has weights.
+func (p *Problem) LinearModel(rule solvers.LearningRule) solvers.LinearModel {
+	rows, top := p.trainingRows(), p.top()
+	m := solvers.LinearModel{Inputs: top.inputs, Outputs: top.units, Bias: top.bias, Dense: rows.X,
+		Targets: p.rowTargets(), Loss: p.rowLoss(rule)}
+	if s := rows.Sparse; s != nil {
+		m.Start, m.Columns, m.Values = s.Start, s.Columns, s.Values
+	}
+	return m
+}
+
+// rowTargets returns what the outputs should be, row after row.
+func (p *Problem) rowTargets() []float64 {
+	if !p.signed(p.data) {
+		return p.data.Y
+	}
+	y := make([]float64, len(p.data.Y))
+	kernel.Shift(y, -1, p.data.Y)
+	kernel.Add(y, y, p.data.Y)
+	return y
+}

@@ -1,0 +1,257 @@
+package model
+
+import (
+	"math"
+
+	"github.com/gradus/gradus/internal/kernel"
+	"github.com/gradus/gradus/model/dataset"
+	"github.com/gradus/gradus/solvers"
+)
+
+// A stepper trains a network with hidden layers one row at a time. It never forms
+// a gradient: each layer's weights get their correction of rank one in place. It
+// keeps them padded and turned so that every loop runs along whole vectors.
+type stepper struct {
+	layers []steppedLayer
+	rows   *dataset.Rows
+	inTurn bool
+	decay  float64 // the penalty that goes with the mean loss
+
+	targets   []float64
+	loss      solvers.RowLoss
+	residuals *residualLoss // nil unless a step in turn evaluates the outputs again
+
+	// scale multiplies the first layer's weights if the rows are sparse, so that the
+	// penalty can shrink them all at once.
+	scale float64
+}
+
+type steppedLayer struct {
+	layer
+	// The first layer has a row of weights for each input, and its biases as the
+	// offsets. The others have a row for each unit, and zeros there.
+	weights kernel.Panel
+	biases  []float64
+	biased  float64 // 1 if the biases are trained, and 0 if they stay zero
+
+	out   []float64 // the outputs; in the last layer, their sums
+	pull  []float64 // ∂ℓ/∂out, where a step in turn needs it again
+	delta []float64 // ∂ℓ/∂z, over factor
+	// factor is the delta of a single unit above. Kept apart, it lets the rest be
+	// computed before it is known.
+	factor float64
+}
+
+// RowStepper returns a stepper that starts at x, or nil unless the problem is that
+// of two or more layers at once.
+func (p *Problem) RowStepper(x []float64, inTurn bool) solvers.RowStepper {
+	if p.to-p.from < 2 {
+		return nil
+	}
+	s := &stepper{rows: p.trainingRows(), inTurn: inTurn, decay: p.l2 / p.Sum().Weight, scale: 1,
+		targets: p.rowTargets(), loss: p.rowLoss(solvers.GradientRule), layers: make([]steppedLayer, len(p.layers))}
+	if inTurn && p.top().Function != Linear {
+		s.residuals = s.loss.(*residualLoss)
+	}
+	for l := range s.layers {
+		s.layers[l].start(p.layers[l], l == 0, x)
+	}
+	return s
+}
+
+func (l *steppedLayer) start(shape layer, first bool, x []float64) {
+	width := kernel.PanelWidth(shape.units)
+	vectors := kernel.NewMatrix(4, width)
+	*l = steppedLayer{layer: shape, out: vectors.Row(0), pull: vectors.Row(1), delta: vectors.Row(2), biases: vectors.Row(3), factor: 1}
+	if first {
+		l.weights = kernel.NewPanel(l.inputs, l.units)
+		l.biases = l.weights.Row(l.inputs)
+		kernel.Copy(l.weights.Matrix().View(0, 0, l.inputs, l.units), l.links(x))
+	} else {
+		l.weights = kernel.NewPanel(l.units, l.inputs)
+		kernel.Transpose(l.weights.Matrix().View(0, 0, l.units, l.inputs), l.links(x))
+	}
+	if l.bias {
+		l.biased = 1
+		copy(l.biases, l.matrix(x).Row(l.inputs))
+	}
+	if first && l.Function == Logistic {
+		// The padding must put out zeros, or the layer above would learn from it.
+		kernel.Fill(l.biases[l.units:], math.Inf(-1))
+	}
+}
+
+func (s *stepper) Weights(x []float64) {
+	s.rescale()
+	for i := range s.layers {
+		l := &s.layers[i]
+		if i == 0 {
+			kernel.Copy(l.links(x), l.weights.Matrix().View(0, 0, l.inputs, l.units))
+		} else {
+			kernel.Transpose(l.links(x), l.weights.Matrix().View(0, 0, l.units, l.inputs))
+		}
+		if l.bias {
+			copy(l.matrix(x).Row(l.inputs), l.biases)
+		}
+	}
+}
+
+func (s *stepper) Repeats() []bool {
+	repeats := make([]bool, len(s.layers))
+	for l := 1; l < len(repeats); l++ {
+		repeats[l] = s.layers[l].Function != Linear
+	}
+	return repeats
+}
+
+func (s *stepper) Step(rows []int32, steps []float64) {
+	// Data up to this many numbers stay in the second cache without being asked for.
+	const cached, ahead = 32 << 10, 4
+	first, top := &s.layers[0], len(s.layers)-1
+	outputs, fetch := s.layers[top].units, len(s.rows.X) > cached
+	for k, row := range rows {
+		if fetch && k+ahead < len(rows) {
+			kernel.Prefetch(s.inputs(rows[k+ahead]))
+			kernel.Prefetch(s.targets[int(rows[k+ahead])*outputs:][:outputs])
+		}
+		step := steps[k]
+		keep := 1 - float64(step*s.decay)
+		if s.rows.Sparse == nil {
+			first.weights.Feed(first.out, s.inputs(row))
+		} else {
+			s.feedSparse(row)
+		}
+		first.apply(first.out)
+		for l := 1; l < top; l++ {
+			s.layers[l].forward(&s.layers[l-1])
+		}
+		s.stepOutputs(s.targets[int(row)*outputs:][:outputs], step, keep)
+		for l := top - 1; l > 0; l-- {
+			s.stepHidden(&s.layers[l], &s.layers[l-1], step, keep)
+		}
+		first.chain(first.delta, first.out)
+		if gain := -step * first.factor; s.rows.Sparse == nil {
+			first.weights.Correct(keep, s.inputs(row), gain, first.delta, gain*first.biased)
+		} else {
+			s.correctSparse(row, keep, gain)
+		}
+	}
+}
+
+func (s *stepper) inputs(row int32) []float64 {
+	return s.rows.X[int(row)*s.rows.Inputs:][:s.rows.Inputs]
+}
+
+func (s *stepper) stepOutputs(y []float64, step, keep float64) {
+	top, below := &s.layers[len(s.layers)-1], &s.layers[len(s.layers)-2]
+	z, delta := top.out[:len(y)], top.delta[:len(y)]
+	top.weigh(below)
+	if s.residuals == nil {
+		s.loss.Slope(delta, z, y)
+		top.correctAndPass(below, step, keep, s.inTurn)
+		return
+	}
+	// The correction is of rank one, so the new sums follow from the old.
+	reach := step * (kernel.Dot(below.out, below.out) + top.biased)
+	for k := range z {
+		out, rise := top.at(z[k])
+		top.pull[k] = s.residuals.pull(out - y[k])
+		delta[k] = top.pull[k] * rise
+		z[k] = float64(keep*(z[k]-top.biases[k])) + top.biases[k] - float64(reach*delta[k])
+	}
+	top.correct(below, step, keep)
+	for k := range z {
+		_, rise := top.at(z[k])
+		delta[k] = top.pull[k] * rise
+	}
+	top.passDown(below)
+}
+
+func (s *stepper) stepHidden(l, below *steppedLayer, step, keep float64) {
+	if !s.inTurn || l.Function == Linear {
+		l.chain(l.delta, l.out)
+		l.correctAndPass(below, step, keep, s.inTurn)
+		return
+	}
+	copy(l.pull, l.delta)
+	l.chain(l.delta, l.out)
+	l.correct(below, step, keep)
+	l.forward(below)
+	copy(l.delta, l.pull)
+	l.chain(l.delta, l.out)
+	l.passDown(below)
+}
+
+// weigh sets out to the sums of a layer above the first.
+func (l *steppedLayer) weigh(below *steppedLayer) {
+	if l.units == 1 {
+		l.out[0] = kernel.Dot(below.out, l.weights.Row(0)) + l.biases[0]
+		return
+	}
+	copy(l.out[:l.units], l.biases)
+	kernel.MatVec(l.out[:l.units], kernel.Plus, l.weights.Matrix(), below.out)
+}
+
+func (l *steppedLayer) forward(below *steppedLayer) {
+	l.weigh(below)
+	l.apply(l.out[:l.units])
+}
+
+// correctAndPass passes the error down through the new weights, or the old.
+func (l *steppedLayer) correctAndPass(below *steppedLayer, step, keep float64, throughNew bool) {
+	if !throughNew {
+		l.passDown(below)
+	}
+	if l.correct(below, step, keep); throughNew {
+		l.passDown(below)
+	}
+}
+
+// passDown sets the delta below to ∂ℓ/∂out, which chain then turns into ∂ℓ/∂z.
+func (l *steppedLayer) passDown(below *steppedLayer) {
+	if l.units == 1 {
+		copy(below.delta, l.weights.Row(0))
+		below.factor = l.factor * l.delta[0]
+		return
+	}
+	l.weights.Feed(below.delta, l.delta)
+	below.factor = l.factor
+}
+
+// correct moves a layer above the first.
+func (l *steppedLayer) correct(below *steppedLayer, step, keep float64) {
+	gain := -step * l.factor
+	l.weights.Correct(keep, l.delta, gain, below.out, 0)
+	if l.bias {
+		for k, delta := range l.delta[:l.units] {
+			l.biases[k] += float64(gain * delta)
+		}
+	}
+}
+
+func (s *stepper) feedSparse(row int32) {
+	first := &s.layers[0]
+	columns, values := s.rows.Sparse.Row(int(row))
+	kernel.SparseVecMat(first.out, columns, values, first.weights.Matrix())
+	kernel.AddScaled(first.out, first.biases, s.scale, first.out)
+}
+
+func (s *stepper) correctSparse(row int32, keep, gain float64) {
+	const smallest = 1e-30
+	if s.scale *= keep; math.Abs(s.scale) < smallest {
+		s.rescale()
+	}
+	first := &s.layers[0]
+	columns, values := s.rows.Sparse.Row(int(row))
+	kernel.Axpy(first.biases, gain*first.biased, first.delta)
+	kernel.Scale(first.delta, gain/s.scale, first.delta)
+	kernel.SparseRankOne(first.weights.Matrix(), columns, values, first.delta)
+}
+
+func (s *stepper) rescale() {
+	if s.scale != 1 {
+		weights := s.layers[0].weights.Matrix().Data
+		kernel.Scale(weights, s.scale, weights)
+		s.scale = 1
+	}
+}

@@ -1,0 +1,39 @@
+package solvers
+
+// Adaline is the delta rule: steepest descent on the squared error of a layer's
+// sums. Behind step or sign units those are fitted to ±1, before the threshold, so
+// the rule settles where the perceptron's goes round for ever. Where the output
+// has a derivative, it is gradient descent on the objective itself.
+type Adaline struct {
+	StepSchedule
+	Batch int      `key:"batch" range:"[1,inf)" help:"Rows in each step: by default all of them, and 1 for Widrow and Hoff's row by row."`
+	Order RowOrder `key:"order" default:"cyclic" choices:"random|shuffle|cyclic" help:"random draws rows with replacement, shuffle takes each once in a new order every pass, and cyclic takes them as in the data."`
+}
+
+func init() {
+	Register(Method{Name: "adaline", Family: ClassicFamily, New: func() Solver { return &Adaline{} },
+		Summary: "The delta rule, on the whole batch or row by row; it fits a layer's sums, and so also trains step and sign units.",
+		Source:  "Widrow and Hoff 1960"})
+}
+
+// Demands implements [Demanding].
+func (*Adaline) Demands(p Problem) (Demands, error) { return singleLayerDemands(p), nil }
+
+// Solve implements [Solver].
+func (a *Adaline) Solve(run *Run, x []float64) (Exit, error) {
+	plain := SGD{StepSchedule: a.StepSchedule, RowSampling: RowSampling{Batch: a.Batch, Order: a.Order}}
+	if a.Batch == 0 {
+		plain.Batch = run.Sum().Rows
+		plain.Step = stepOrDefault(run, a.Step, 1)
+	}
+	if run.Lacks(NeedGradient) == nil {
+		return plain.Solve(run, x)
+	}
+	plain.Step = stepOrDefault(run, plain.Step, quietShare(plain.Batch))
+	d := newRowDescent(run, x, a.Order, rowUse{batch: plain.Batch, rule: DeltaRule})
+	move := &rowMove{y: unchangedY}
+	return d.descend(func() {
+		move.x = downhill(plain.at(d.passes()))
+		d.move(move)
+	})
+}

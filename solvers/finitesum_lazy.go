@@ -1,0 +1,252 @@
+package solvers
+
+import (
+	"math"
+
+	"github.com/gradus/gradus/internal/kernel"
+)
+
+// A lazyPair holds the weights of a linear model and as many numbers again, x
+// and y, so that a linear map of every pair (xⱼ, yⱼ) takes constant time. The
+// table holds pairs (uⱼ, vⱼ), and (xⱼ, yⱼ) = basis·(uⱼ, vⱼ): a map changes the basis
+// alone. This extends the scale factor of Shalev-Shwartz, Singer and Srebro
+// (2007) from weight decay to momentum, averages and sums of gradients.
+//
+// A basis that has shrunk cannot be inverted accurately. It then ends an era, and
+// the pairs of a feature are brought into the new one when a row next needs them.
+type lazyPair struct {
+	table   featureTable // for each feature the u of every output, then the v
+	outputs int
+	second  bool // there is a y
+
+	basis pairMap
+	since []pairMap // since[e] takes pairs from era e to the present one
+	era   []int32   // of each feature
+	parts []float64
+}
+
+// A pairMap is a 2 × 2 matrix.
+type pairMap struct{ xx, xy, yx, yy float64 }
+
+var identityPairMap = pairMap{xx: 1, yy: 1}
+
+func (m pairMap) times(x, y float64) (float64, float64) {
+	return float64(m.xx*x) + float64(m.xy*y), float64(m.yx*x) + float64(m.yy*y)
+}
+
+// after returns the map that applies first and then m.
+func (m pairMap) after(first pairMap) (product pairMap) {
+	product.xx, product.yx = m.times(first.xx, first.yx)
+	product.xy, product.yy = m.times(first.xy, first.yy)
+	return product
+}
+
+func (m pairMap) determinant() float64 { return float64(m.xx*m.yy) - float64(m.xy*m.yx) }
+
+// start sets x to the weights, and y to zero.
+func (p *lazyPair) start(model *LinearModel, weights []float64, second bool) {
+	p.outputs, p.second, p.basis = model.Outputs, second, identityPairMap
+	width := p.outputs
+	if second {
+		width *= 2
+	}
+	p.table, p.parts = newFeatureTable(model, width), make([]float64, width)
+	for j := range model.Inputs {
+		for k := range p.outputs {
+			*p.table.at(j, k) = weights[j*p.outputs+k]
+		}
+	}
+}
+
+// transform applies m to every pair.
+func (p *lazyPair) transform(m pairMap) {
+	// An era loses at most this factor in accuracy.
+	const shrinkage = 1e3
+	p.basis = m.after(p.basis)
+	if size := math.Abs(p.basis.determinant()); size < 1/shrinkage || size > shrinkage {
+		p.endEra()
+	}
+}
+
+func (p *lazyPair) endEra() {
+	// Ending an era costs a step for each earlier one, and settling a step for each
+	// feature, so √features eras cost least. A dense row needs every feature anyway.
+	model := p.table.model
+	if eras := len(p.since); model.Dense != nil || eras*eras >= model.Inputs {
+		p.settle()
+		return
+	}
+	if p.era == nil {
+		p.era = make([]int32, model.Inputs)
+	}
+	for e, earlier := range p.since {
+		p.since[e] = p.basis.after(earlier)
+	}
+	p.since, p.basis = append(p.since, p.basis), identityPairMap
+}
+
+// settle makes the table hold x and y themselves.
+func (p *lazyPair) settle() {
+	for j := range p.table.model.Inputs {
+		if len(p.since) > 0 {
+			p.catchUp(j)
+		}
+		p.mapFeature(j, p.basis)
+	}
+	clear(p.era)
+	p.since, p.basis = p.since[:0], identityPairMap
+}
+
+func (p *lazyPair) catchUp(j int) {
+	if era := int(p.era[j]); era < len(p.since) {
+		p.mapFeature(j, p.since[era])
+		p.era[j] = int32(len(p.since))
+	}
+}
+
+func (p *lazyPair) catchUpRow(row int32) {
+	columns, _ := p.table.model.row(row)
+	for _, j := range columns {
+		p.catchUp(int(j))
+	}
+}
+
+func (p *lazyPair) mapFeature(j int, m pairMap) {
+	for k := range p.outputs {
+		if u := p.table.at(j, k); p.second {
+			v := p.table.at(j, p.outputs+k)
+			*u, *v = m.times(*u, *v)
+		} else {
+			*u *= m.xx
+		}
+	}
+}
+
+// weigh stores in z the row's sums for the weights x.
+func (p *lazyPair) weigh(z []float64, row int32) {
+	if len(p.since) > 0 {
+		p.catchUpRow(row)
+	}
+	p.table.weigh(p.parts, row)
+	for k := range z {
+		if z[k] = float64(p.basis.xx * p.parts[k]); p.second {
+			z[k] += float64(p.basis.xy * p.parts[len(z)+k])
+		}
+	}
+}
+
+// add adds the row times the slopes to x and to y, with these factors.
+func (p *lazyPair) add(row int32, slopes []float64, intoX, intoY float64) {
+	if len(p.since) > 0 {
+		p.catchUpRow(row)
+	}
+	b, scale := p.basis, 1/p.basis.determinant()
+	intoU, intoV := pairMap{b.yy, -b.xy, -b.yx, b.xx}.times(scale*intoX, scale*intoY)
+	for k, slope := range slopes {
+		if p.parts[k] = intoU * slope; p.second {
+			p.parts[len(slopes)+k] = intoV * slope
+		}
+	}
+	p.table.add(row, p.parts)
+}
+
+// read stores x, and y if there is one, in the order of the model's weights.
+func (p *lazyPair) read(x, y []float64) {
+	p.settle()
+	for j := range p.table.model.Inputs {
+		for k := range p.outputs {
+			if x[j*p.outputs+k] = *p.table.at(j, k); p.second {
+				y[j*p.outputs+k] = *p.table.at(j, p.outputs+k)
+			}
+		}
+	}
+}
+
+// A featureTable holds some numbers for each input of a linear model. For sparse
+// rows a feature's numbers lie together, and for dense ones each kind does.
+type featureTable struct {
+	model *LinearModel
+	kernel.Matrix
+	featureStride, kindStride int
+}
+
+func newFeatureTable(model *LinearModel, width int) featureTable {
+	if model.Dense != nil {
+		return featureTable{model, kernel.NewMatrix(width, model.Inputs), 1, model.Inputs}
+	}
+	stride := max(width, 2) // a single number takes the kernels for pairs
+	return featureTable{model, kernel.NewMatrix(model.Inputs, stride).View(0, 0, model.Inputs, width), stride, 1}
+}
+
+func (t *featureTable) at(feature, kind int) *float64 {
+	return &t.Data[feature*t.featureStride+kind*t.kindStride]
+}
+
+// weigh stores the row's product with each kind of number in sums.
+func (t *featureTable) weigh(sums []float64, row int32) {
+	columns, values := t.model.row(row)
+	switch {
+	case t.model.Dense != nil:
+		for kind := range sums {
+			sums[kind] = kernel.Dot(values, t.Row(kind))
+		}
+	case len(sums) <= 2:
+		u, v := kernel.SparsePairDot(columns, values, t.Data)
+		sums[len(sums)-1], sums[0] = v, u
+	default:
+		kernel.SparseVecMat(sums, columns, values, t.Matrix)
+	}
+}
+
+// add adds the row times factors[kind] to each kind of number.
+func (t *featureTable) add(row int32, factors []float64) {
+	columns, values := t.model.row(row)
+	switch {
+	case t.model.Dense != nil:
+		for kind, factor := range factors {
+			if factor != 0 {
+				kernel.Axpy(t.Row(kind), factor, values)
+			}
+		}
+	case len(factors) <= 2:
+		var pair [2]float64
+		pair[len(factors)-1], pair[0] = factors[len(factors)-1], factors[0]
+		kernel.SparsePairAdd(t.Data, columns, values, pair[0], pair[1])
+	default:
+		kernel.SparseRankOne(t.Matrix, columns, values, factors)
+	}
+}
+
+// clear zeroes all that adding these rows can have changed.
+func (t *featureTable) clear(rows []int32) {
+	if t.model.Dense != nil {
+		clear(t.Data)
+		return
+	}
+	for _, row := range rows {
+		columns, _ := t.model.row(row)
+		for _, j := range columns {
+			clear(t.Row(int(j)))
+		}
+	}
+}
+
+// row returns the values of row i, and their columns if it is sparse.
+func (m *LinearModel) row(i int32) (columns []int32, values []float64) {
+	if m.Dense != nil {
+		return nil, m.Dense[int(i)*m.Inputs:][:m.Inputs]
+	}
+	from, to := m.Start[i], m.Start[i+1]
+	return m.Columns[from:to], m.Values[from:to]
+}
+
+// fetch asks the memory for a row that is needed soon, and for the place of one
+// that is needed later.
+func (m *LinearModel) fetch(soon, later int32) {
+	columns, values := m.row(soon)
+	kernel.Prefetch(values)
+	if m.Dense == nil {
+		kernel.Prefetch(columns)
+		kernel.Prefetch(m.Start[later:][:2])
+	}
+}

@@ -1,0 +1,24 @@
+package solvers
+
+// IAG is the incremental aggregated gradient method: [SAG] with the rows taken in
+// turn. Its gradients all come a pass late, so it bears a far shorter step.
+type IAG struct {
+	Step        float64 `key:"step" range:"(0,inf)" help:"A fixed step. By default it is 1/L over the batches in a pass, with L from sag's line search."`
+	Reweight    *bool   `key:"reweight" default:"true" help:"Average over the rows seen so far, rather than over all, in the first pass."`
+	RowSampling `defaults:"order=cyclic"`
+}
+
+func init() {
+	Register(Method{Name: "iag", Family: VarianceReducedFamily, New: func() Solver { return &IAG{} },
+		Summary: "Steps along the mean of every row's latest gradient, renewed in turn; the deterministic forerunner of sag.",
+		Source:  "Blatt, Hero and Gauchman 2007"})
+}
+
+// Demands implements [Demanding].
+func (i *IAG) Demands(p Problem) (Demands, error) { return tableDemands(p, i.Batch), nil }
+
+// Solve implements [Solver].
+func (i *IAG) Solve(run *Run, x []float64) (Exit, error) {
+	sag := SAG{TableSampling{Step: i.Step, Sampling: "uniform", RowSampling: i.RowSampling}, i.Reweight}
+	return sag.Solve(run, x)
+}

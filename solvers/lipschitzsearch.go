@@ -1,0 +1,78 @@
+package solvers
+
+import (
+	"math"
+
+	"github.com/gradus/gradus/internal/kernel"
+)
+
+// A lipschitzSearch estimates how fast the gradients of the sampled rows change
+// near the current point. The estimate L doubles until a step of 1/L lowers the
+// sampled loss enough, and otherwise halves in the course of a pass (Schmidt, Le
+// Roux and Bach 2017, section 4.6).
+type lipschitzSearch struct {
+	largest float64 // L
+	least   float64 // a floor, for passes in which every gradient is zero
+	shrink  float64 // of L at each step
+	penalty float64
+
+	// own holds an estimate for each group, or 0 before its first, if they are kept
+	// apart (Schmidt and others 2015). total and count are over those that have one.
+	own          []float64
+	total, count float64
+}
+
+func newLipschitzSearch(run *Run, groups int, apart bool) *lipschitzSearch {
+	s := &lipschitzSearch{largest: min(run.rowCurvature(), 1), penalty: largestRowPenalty(run.Sum()),
+		shrink: kernel.Exp(-math.Ln2 / float64(groups))}
+	s.least = s.largest * 0x1p-60
+	if apart {
+		s.own = make([]float64, groups)
+	}
+	return s
+}
+
+// refine takes in the group that was just sampled.
+func (s *lipschitzSearch) refine(iterate rowIterate, group int) {
+	if s.largest > s.least {
+		s.largest *= s.shrink
+	}
+	if s.own == nil {
+		s.largest = raiseLipschitz(iterate, s.largest)
+		return
+	}
+	old := s.own[group]
+	guess := max(0.9*old, s.least)
+	if old == 0 {
+		guess = 0.5 * s.mean()
+		s.count++
+	}
+	s.own[group] = raiseLipschitz(iterate, guess)
+	s.total += s.own[group] - old
+	s.largest = max(s.largest, s.own[group])
+}
+
+func raiseLipschitz(iterate rowIterate, estimate float64) float64 {
+	for !iterate.descends(estimate) {
+		estimate += estimate
+	}
+	return estimate
+}
+
+// mean returns that of the groups' own estimates.
+func (s *lipschitzSearch) mean() float64 {
+	if s.count == 0 {
+		return s.largest
+	}
+	return max(s.total/s.count, s.least)
+}
+
+// step returns 1/L, with the penalty's curvature added to L. Where groups are
+// drawn by their own estimates, it lies halfway to one over their mean.
+func (s *lipschitzSearch) step() float64 {
+	step := 1 / (s.largest + s.penalty)
+	if s.own != nil {
+		return float64(0.5 * (step + 1/(s.mean()+s.penalty)))
+	}
+	return step
+}

@@ -1,0 +1,70 @@
+package solvers
+
+// Perceptron is Rosenblatt's rule, w ← w + α·(target − output)·input after each row.
+// It needs no derivative, so it trains a single layer of step or sign units, and
+// it ends once every row has come out right since the last correction. If a plane
+// separates the classes, that happens (Novikoff 1962).
+//
+// On a problem that is no [LinearModel], a row's gradient is its correction.
+type Perceptron struct {
+	Step  float64  `key:"step" range:"(0,inf)" help:"Multiplies a row's correction. By default it follows from the size of the rows."`
+	Order RowOrder `key:"order" default:"cyclic" choices:"random|shuffle|cyclic" help:"random draws rows with replacement, shuffle takes each once in a new order every pass, and cyclic takes them as in the data."`
+}
+
+// noErrors is the exit of a perceptron that has every row right.
+const noErrors Exit = "no errors"
+
+func init() {
+	Register(Method{Name: "perceptron", Family: ClassicFamily, New: func() Solver { return &Perceptron{} },
+		Summary: "Corrects a single layer after each wrong row, and stops on a pass without errors; it trains step and sign units.",
+		Source:  "Rosenblatt 1958, after Hebb 1949"})
+}
+
+// Demands implements [Demanding].
+func (*Perceptron) Demands(p Problem) (Demands, error) { return singleLayerDemands(p), nil }
+
+// singleLayerDemands are those of a rule that needs no gradient of a linear model.
+func singleLayerDemands(p Problem) Demands {
+	demands := rowDemands(p, 4)
+	if linearOutputs(p) > 0 {
+		demands.Needs = NeedRows
+	}
+	return demands
+}
+
+// Solve implements [Solver].
+func (p *Perceptron) Solve(run *Run, x []float64) (Exit, error) {
+	share := quietShare(1)
+	if run.Lacks(NeedGradient) != nil {
+		share = 1 // a threshold ignores the scale of the weights, so noise does no harm
+	}
+	move := &rowMove{y: unchangedY, x: downhill(stepOrDefault(run, p.Step, share))}
+	d := newRowDescent(run, x, p.Order, rowUse{batch: 1, rule: HebbRule})
+	sum := run.Sum()
+	if sum.Penalty != nil {
+		// The penalty moves the weights whether or not a row is right.
+		return d.descend(func() { d.move(move) })
+	}
+	// rightSince[i] is the number of the correction since which row i is known to be
+	// right, and right counts the rows for which that is the latest.
+	rightSince, corrections, right := make([]int64, sum.Rows), int64(1), 0
+	for {
+		before := corrections
+		d.pass(func() {
+			row := d.sampler.rows[d.drawn%int64(sum.Rows)]
+			if !d.idle() {
+				d.move(move)
+				corrections, right = corrections+1, 0
+			} else if rightSince[row] != corrections {
+				rightSince[row], right = corrections, right+1
+			}
+		})
+		// A random pass that happened to miss the wrong rows is not reported, lest a
+		// rule on change take it for the end.
+		if corrections == before && right == sum.Rows {
+			return noErrors, nil
+		} else if corrections > before && !acceptIterate(run, d.rowIterate) {
+			return Stopped, nil
+		}
+	}
+}

@@ -1,0 +1,44 @@
+package solvers
+
+// SAG is the stochastic average gradient method. It keeps the latest gradient of
+// every row, renews one drawn at random, and steps along their mean. The penalty
+// is not kept but taken at the current point. It converges linearly with a
+// constant step, at the cost of [SGD] for each step.
+//
+// A linear model keeps one number for each row and output. Any other problem
+// keeps a whole gradient for each batch.
+type SAG struct {
+	TableSampling `defaults:"order=random"`
+	Reweight      *bool `key:"reweight" default:"true" help:"Average over the rows seen so far, rather than over all, while some are still unseen."`
+}
+
+func init() {
+	Register(Method{Name: "sag", Family: VarianceReducedFamily, New: func() Solver { return &SAG{} },
+		Summary: "Steps along the mean of every row's latest gradient, with a line search unless a step is given; the choice for tens of passes on a linear model.",
+		Source:  "Le Roux, Schmidt and Bach 2012; Schmidt, Le Roux and Bach 2017"})
+}
+
+// Demands implements [Demanding].
+func (s *SAG) Demands(p Problem) (Demands, error) { return tableDemands(p, s.Batch), nil }
+
+// Solve implements [Solver].
+func (s *SAG) Solve(run *Run, x []float64) (Exit, error) {
+	t := newGradientTable(run, x, s.TableSampling)
+	// Unless rows are drawn with replacement, all gradients come about a pass late,
+	// and a pass may go no further than one step of gradient descent.
+	share := 1.0
+	if s.Order != RandomOrder && s.Sampling == "uniform" {
+		share /= float64(len(t.met))
+	}
+	move, step, rows := &rowMove{}, s.Step, float64(run.Sum().Rows)
+	return t.descend(func(_ int, size float64) {
+		if s.Step == 0 {
+			step = share * t.search.step()
+		}
+		if *s.Reweight {
+			rows = float64(t.seen)
+		}
+		move.y, move.x = blend{y: 1, g: size}, blend{x: 1, y: -step / rows, penalty: -step}
+		t.move(move)
+	})
+}
