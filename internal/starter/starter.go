@@ -96,10 +96,10 @@ func (p *Plan) chooseProblem(t *datafile.Table) (classes bool, err error) {
 	return classes, nil
 }
 
-// The time of a plan is estimated for one slow core without vector kernels.
+// The time of a plan is estimated for one slow core.
 const (
-	flopsPerSecond = 1.5e9
-	flopsPerRow    = 600 // the cost of visiting a row, whatever the network
+	flopsPerSecond = 4e9
+	flopsPerRow    = 1000 // the cost of visiting a row, whatever the network
 	seconds        = 30
 )
 

@@ -42,7 +42,7 @@ func (s Spec) Roles(t *datafile.Table) (Roles, error) {
 	if len(s.Features) == 0 {
 		targets := set(r.Targets)
 		for j, column := range t.Columns {
-			if !targets[j] && (column.Named || column.Missing < t.Rows) {
+			if spacer := t.Named && !column.Named && column.Missing == t.Rows; !targets[j] && !spacer {
 				r.Inputs = append(r.Inputs, j)
 			}
 		}

@@ -56,8 +56,8 @@ func Examine(t *datafile.Table, j int) (Kind, error) {
 		return Mixed, strayWord(t, j)
 	}
 	if a, b, found := lookAlikes(column.Words); found {
-		row := t.Find(j, func(cell float64) bool { return column.Label(cell) == b })
-		return Mixed, fmt.Errorf("%s: %.60q is nearly %.60q; spell them alike, or list the column under `categorical` if they differ", t.Place(row, j), b, a)
+		return Mixed, fmt.Errorf("%s: %.60q is nearly %.60q in row %d; spell them alike, or list the column under `categorical` if they differ",
+			t.Place(t.FindWord(j, b), j), b, a, t.Line(t.FindWord(j, a)))
 	}
 	return Text, nil
 }
@@ -100,7 +100,7 @@ func strayWord(t *datafile.Table, j int) error {
 	if column.Texts > 1 {
 		others = fmt.Sprintf(", nor are %d more cells", column.Texts-1)
 	}
-	return fmt.Errorf("%s: %.60q is not a number%s; %s", t.Place(t.Find(j, datafile.IsWord), j), word, others, advice)
+	return fmt.Errorf("%s: %.60q is not a number%s; %s", t.Place(t.FindWord(j, word), j), word, others, advice)
 }
 
 // spelling is what is left of a category without the accidents of typing.

@@ -121,8 +121,6 @@ func (b *builder) cell(j int, text []byte) (float64, error) {
 	return wordCell(index), Fits(b.bytes)
 }
 
-var summaryWord = regexp.MustCompile(`(?i)^((grand )?totals?|sum):?$`)
-
 // finish returns the table, without the nameless empty columns at its sides.
 func (b *builder) finish() (*Table, error) {
 	if b.Rows == 0 {
@@ -144,12 +142,20 @@ func (b *builder) finish() (*Table, error) {
 		t.Columns, t.Cells = t.Columns[from:to], t.Cells[:t.Rows*width]
 	}
 	t.numberColumns()
-	last := t.Cell(t.Rows-1, 0)
-	if word := t.Columns[0].Label(last); t.Rows > 2 && summaryWord.MatchString(word) &&
-		t.Find(0, func(cell float64) bool { return t.Columns[0].Label(cell) == word }) == t.Rows-1 {
-		return nil, fmt.Errorf("row %d starts with %q, so it sums up the rows and is not one of them; remove it", t.line(t.Rows-1), word)
+	return &t, t.checkLastRow()
+}
+
+var summaryWord = regexp.MustCompile(`(?i)^((grand )?totals?|sum):?$`)
+
+// checkLastRow refuses a row of totals, which would pass for an outlier.
+func (t *Table) checkLastRow() error {
+	last := t.Rows - 1
+	for j, cell := range t.Row(last) {
+		if word := t.Columns[j].Label(cell); last > 1 && summaryWord.MatchString(word) && t.FindWord(j, word) == last {
+			return fmt.Errorf("%s: %q marks a row that sums up the others; remove it", t.Place(last, j), word)
+		}
 	}
-	return &t, nil
+	return nil
 }
 
 // numberColumns names the nameless columns by their numbers.

@@ -53,8 +53,10 @@ func (s source) findDialect() (dialect, error) {
 	if d.layout, err = findLayout(best.rows, d.shape, s.Options); err != nil {
 		return d, err
 	}
-	if d.names == nil && s.Header == nil {
-		d.names = best.commentedHeader(d.first)
+	if first := best.rows[0]; (s.Header == nil || *s.Header) && (d.names == nil || slices.ContainsFunc(first.cells, IsNumber) && d.first == first.line+1) {
+		if names := best.commentedHeader(first.line); names != nil {
+			d.layout = layout{names, first.line}
+		}
 	}
 	data := slices.DeleteFunc(best.rows, func(row record) bool { return row.line < d.first })
 	if s.Delimiter == 0 && d.names == nil && d.delimiter == ',' && allThousands(data) {

@@ -117,6 +117,7 @@ func TestXLSX(t *testing.T) {
 		{"every digit", one, Options{}, `x day ok y / 0.3333333333333333 "1/2/20 03:04" "TRUE" "1,5" / 1.234 _ "FALSE" 2`},
 		{"numbers typed as text", one, Options{Decimal: "comma"}, `x day ok y / 0.3333333333333333 "1/2/20 03:04" "TRUE" 1.5 / 1.234 _ "FALSE" 2`},
 		{"two sheets", two, Options{}, "error: choose one with `sheet`"},
+		{"a sheet of notes", workbook(t, []any{"Read me"}), Options{Skip: new(5)}, `1 2 3 4 / 1.234 _ "FALSE" 2`},
 		{"by name", two, Options{Sheet: " notes"}, "1 2 / 1 2"},
 		{"by number", two, Options{Sheet: "2"}, "1 2 / 1 2"},
 		{"unknown sheet", two, Options{Sheet: "Note"}, `error: did you mean "Notes"`},

@@ -87,10 +87,10 @@ func (t *Table) Row(i int) []float64 { return t.Cells[i*len(t.Columns):][:len(t.
 // Cell returns the cell in row i and column j.
 func (t *Table) Cell(i, j int) float64 { return t.Cells[i*len(t.Columns)+j] }
 
-// Find returns the first row whose cell in column j satisfies is, or -1.
-func (t *Table) Find(j int, is func(cell float64) bool) int {
+// FindWord returns the first row that has the word in column j, or -1.
+func (t *Table) FindWord(j int, word string) int {
 	for i := range t.Rows {
-		if is(t.Cell(i, j)) {
+		if cell := t.Cell(i, j); IsWord(cell) && t.Columns[j].Label(cell) == word {
 			return i
 		}
 	}
@@ -100,8 +100,8 @@ func (t *Table) Find(j int, is func(cell float64) bool) int {
 // jump records that a row is not on the line after the row before it.
 type jump struct{ row, line int }
 
-// line returns the line of the file, or the row of the sheet, that holds row i.
-func (t *Table) line(i int) int {
+// Line returns the line of the file, or the row of the sheet, that holds row i.
+func (t *Table) Line(i int) int {
 	k := sort.Search(len(t.jumps), func(k int) bool { return t.jumps[k].row > i })
 	if k == 0 {
 		return i + 1
@@ -127,7 +127,7 @@ func (t *Table) Title(j int) string {
 
 // Place names a cell for a message, by its row as an editor or a spreadsheet
 // counts them.
-func (t *Table) Place(i, j int) string { return fmt.Sprintf("row %d, %s", t.line(i), t.Title(j)) }
+func (t *Table) Place(i, j int) string { return fmt.Sprintf("row %d, %s", t.Line(i), t.Title(j)) }
 
 // clip shortens text for a message.
 func clip[T string | []byte](text T) string {

@@ -142,13 +142,14 @@ func TestTextThatIsEasilyMisread(t *testing.T) {
 		{"numbers as names, settled", "2019,2020,y\n1,2,3\n", Options{Header: new(true)}, "2019 2020 y / 1 2 3"},
 		{"wavelengths", "400,410,kind\n" + strings.Repeat("1,2,a\n", 20), Options{}, "error: occurs in no other row"},
 		{"pandas' header", "0,1,2\n0.5,0.25,1\n", Options{}, "error: counts the columns"},
+		{"commented header, announced", "# x,y\n1,2\n3,4\n", Options{Header: new(true)}, "x y / 1 2 / 3 4"},
 		{"units", "x,y\nkg,m\n1,2\n3,4\n", Options{}, "error: `skip: 1`"},
 		{"skipped lines", "x,y\nkg,m\n1,2\n3,4\n", Options{Skip: new(2)}, "1 2 / 1 2 / 3 4"},
 		{"short first row", "1,2\n3,4,5\n6,7,8\n9,1,2\n", Options{}, "error: line 1 has 2 cells"},
 		{"short last row", "x,y,z\n1,2,3\n4,5,6\n7,8", Options{}, "error: line 4 has 2 cells"},
 		{"long row", "x,y\n1,2\n1,234,5\n3,4\n5,6\n", Options{}, "error: line 3 has 3 cells"},
 		{"open quote", "c,y\na,1\n\"b,2\n\"c\",3\nd,4\n", Options{}, "error: line 3 opens a quote"},
-		{"totals", "c,y\na,1\nb,2\nTotal,3\n", Options{}, "error: row 4 starts with \"Total\""},
+		{"totals", "c,y\na,1\nb,2\nTotal,3\n", Options{}, `error: row 4, column 1 ("c"): "Total" marks`},
 		{"header only", "x,y\n", Options{}, "error: no rows"},
 		{"empty", "", Options{}, "error: no rows"},
 		{"web page", "<!DOCTYPE html>\n<html>", Options{}, "error: web page"},
@@ -210,7 +211,7 @@ func TestPlacesCountEveryLine(t *testing.T) {
 	if err != nil {
 		t.Fatal(err)
 	}
-	if got := []int{table.line(0), table.line(1), table.line(2)}; !slices.Equal(got, []int{4, 7, 8}) {
+	if got := []int{table.Line(0), table.Line(1), table.Line(2)}; !slices.Equal(got, []int{4, 7, 8}) {
 		t.Errorf("the rows are on lines %v", got)
 	}
 }

@@ -34,6 +34,7 @@ func readSheet(sheets []sheet, o Options) (*Table, error) {
 	}
 	var names []string
 	var data []record
+	widest := 0 // a sheet of one column is taken for notes, if another has more
 	for _, s := range sheets {
 		if s.hidden {
 			continue
@@ -42,7 +43,11 @@ func readSheet(sheets []sheet, o Options) (*Table, error) {
 		if err != nil {
 			return nil, fmt.Errorf("sheet %q: %w", s.name, err)
 		}
-		if len(rows) > 0 {
+		width := min(2, widthOf(rows))
+		if width > widest {
+			names, widest = nil, width
+		}
+		if width > 0 && width == widest {
 			names, data = append(names, s.name), rows
 		}
 	}
@@ -80,14 +85,18 @@ func Fold(name string) string {
 	return strings.ToLower(strings.Join(strings.Fields(norm.NFKC.String(name)), " "))
 }
 
+func widthOf(rows []record) (width int) {
+	for _, row := range rows {
+		width = max(width, len(row.cells))
+	}
+	return width
+}
+
 func tabulate(rows []record, o Options) (*Table, error) {
 	if o.Skip != nil {
 		rows = slices.DeleteFunc(rows, func(row record) bool { return row.line <= *o.Skip })
 	}
-	var s shape
-	for _, row := range rows {
-		s.width = max(s.width, len(row.cells))
-	}
+	s := shape{width: widthOf(rows)}
 	if err := Fits(8 * float64(len(rows)) * float64(s.width)); err != nil {
 		return nil, err
 	}
