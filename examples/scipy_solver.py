@@ -7,6 +7,8 @@ of minimize. Every call that SciPy makes is counted, and nothing else is. Its
 tolerances and limits are off unless written, so that gradus's rules end a run.
 """
 
+import itertools
+
 import numpy as np
 from scipy import optimize
 
@@ -64,7 +66,7 @@ def minimize(run, x, report, method, options):
 def least_squares(run, x, report, method, options):
     """SciPy minimises sum(rho(r**2)) / 2. The weight goes into the residuals, and
     the penalty becomes further residuals, which the loss leaves squared."""
-    root = np.sqrt(run.weight or 1)
+    root, jacobians = np.sqrt(run.weight or 1), itertools.count()
     penalized = np.flatnonzero(run.penalty)
     ridge = np.zeros((len(penalized), run.dim))
     ridge[np.arange(len(penalized)), penalized] = np.sqrt(run.penalty[penalized])
@@ -73,7 +75,10 @@ def least_squares(run, x, report, method, options):
         return np.concatenate([root * run.residuals(x), ridge @ x])
 
     def jacobian(x):
-        report(x)  # all three methods differentiate at accepted points alone, and lm has no callback
+        # lm has no callback, but all three methods differentiate at accepted points
+        # alone. The first is the start, which trf may have nudged off a bound.
+        if next(jacobians) > 0:
+            report(x)
         return np.concatenate([root * run.jacobian(x), ridge])
 
     def robust(z):
@@ -85,7 +90,6 @@ def least_squares(run, x, report, method, options):
     off = {"ftol": 1e-15, "xtol": 1e-15, "gtol": 1e-15, "max_nfev": NEVER}  # lm refuses much less
     result = optimize.least_squares(residuals, x, jacobian, (run.lower, run.upper), method,
                                     loss=robust if run.loss in LOSSES else "linear", **off | options)
-    report(result.x)
     met = {1: ["gtol"], 2: ["ftol"], 3: ["xtol"], 4: ["ftol", "xtol"]}.get(result.status, [])
     return next((name for name in met if name in options), None)
 

@@ -49,10 +49,10 @@ type search struct {
 	host  *Host
 	files map[string]*file
 	// roots are the folders from which Python may import local modules.
-	roots   []string
-	scripts []script
-	scanned map[string]bool // by path
-	folders map[string][]fs.DirEntry
+	roots     []string
+	importers []importer
+	scanned   map[string]bool // by path
+	folders   map[string][]fs.DirEntry
 }
 
 // findCode hashes the program, the files that its arguments name, its sources,

@@ -14,8 +14,8 @@ import (
 // knows what to reuse, and because an import inside a function may run late or
 // never. In doubt a file is included: that costs a recomputation at worst.
 
-// A script is a Python file with the modules that it may import.
-type script struct {
+// An importer is a Python file with the modules that it may import.
+type importer struct {
 	dir     string
 	modules []string // dotted; leading dots make a name relative to dir
 }
@@ -115,7 +115,7 @@ func (s *search) scan(path string) error {
 
 func (s *search) scanText(dir, source string) {
 	s.addRoot(dir)
-	s.scripts = append(s.scripts, script{dir, importsOf(source)})
+	s.importers = append(s.importers, importer{dir, importsOf(source)})
 	if !strings.Contains(source, "sys.path") {
 		return
 	}
@@ -171,14 +171,14 @@ func importsOf(source string) []string {
 	return modules
 }
 
-// followImports adds the local modules of every script, and theirs in turn. A
+// followImports adds the local modules of every importer, and theirs in turn. A
 // module may bring a new root, from which earlier imports must be tried again.
 func (s *search) followImports() error {
 	for tried := -1; tried < len(s.roots); {
 		tried = len(s.roots)
-		for i := 0; i < len(s.scripts); i++ {
-			for _, module := range s.scripts[i].modules {
-				if err := s.addModule(s.scripts[i].dir, module); err != nil {
+		for i := 0; i < len(s.importers); i++ {
+			for _, module := range s.importers[i].modules {
+				if err := s.addModule(s.importers[i].dir, module); err != nil {
 					return err
 				}
 			}
