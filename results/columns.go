@@ -14,12 +14,12 @@ import (
 // This file pairs each table's columns with the fields that hold them. The
 // same list serves to write a record and to read it.
 
-const launchColumns = `experiment, started_at, source, dir, outline, version, git_commit, numerics, cpu, workers,
-	planned, computed, reused`
+const launchColumns = `uid, experiment, started_at, source, dir, outline, version, git_commit, numerics, cpu, workers,
+	planned, computed, reused, sharding`
 
 func (l *Launch) fields() []any {
-	return []any{&l.Experiment, (*instant)(&l.StartedAt), &l.Source, &l.Dir, inJSON[Outline]{&l.Outline}, &l.Version,
-		&l.GitCommit, &l.Numerics, &l.CPU, &l.Workers, &l.Planned, &l.Computed, &l.Reused}
+	return []any{&l.uid, &l.Experiment, (*instant)(&l.StartedAt), &l.Source, &l.Dir, inJSON[Outline]{&l.Outline}, &l.Version,
+		&l.GitCommit, &l.Numerics, &l.CPU, &l.Workers, &l.Planned, &l.Computed, &l.Reused, inJSON[*Sharding]{&l.Sharding}}
 }
 
 const cellColumns = `position, fold, role, candidate, solver, method, dataset, network,

@@ -17,6 +17,7 @@ import (
 	sqlite3 "modernc.org/sqlite/lib"
 
 	"github.com/gradus/gradus/internal/badinput"
+	"github.com/gradus/gradus/internal/machine"
 )
 
 // A DB is an open database. Several processes may use one at once.
@@ -30,7 +31,11 @@ type DB struct {
 // lockPatience is how long to wait for another process's transaction.
 const lockPatience = 10 * time.Minute
 
-var errNotOurs = badinput.Errorf("it is not a gradus database; name another with --db")
+var (
+	errNotOurs  = badinput.Errorf("it is not a gradus database")
+	errEmpty    = badinput.Errorf("it is empty; `gradus run` fills it")
+	errReadOnly = errors.New("it or its folder is read-only; name another with --db")
+)
 
 // Open opens an existing database for reading.
 func Open(path string) (*DB, error) {
@@ -39,12 +44,14 @@ func Open(path string) (*DB, error) {
 	}
 	db, format, err := connect(path, false)
 	switch {
+	case errors.Is(err, errReadOnly):
+		return Create(path) // only a writer can undo the transaction of one that was killed
 	case err != nil:
 		return nil, err
 	case format == len(migrations):
 		return db, nil
 	case format == 0:
-		return nil, errors.Join(badinput.Errorf("the database %s is empty; `gradus run` fills it", path), db.Close())
+		return nil, errors.Join(fmt.Errorf("database %s: %w", path, errEmpty), db.Close())
 	}
 	if err := db.Close(); err != nil {
 		return nil, err
@@ -86,10 +93,6 @@ func connect(path string, writable bool) (db *DB, format int, err error) {
 }
 
 func openPool(path string, writable bool) (*sql.DB, error) {
-	absolute, err := filepath.Abs(path)
-	if err != nil {
-		return nil, err
-	}
 	options := url.Values{"_pragma": {fmt.Sprintf("busy_timeout(%d)", lockPatience.Milliseconds())}, "mode": {"ro"}}
 	if writable {
 		// A transaction that reads and then writes fails at once unless it locks first.
@@ -97,16 +100,30 @@ func openPool(path string, writable bool) (*sql.DB, error) {
 		options.Set("mode", "rwc")
 		options.Add("_pragma", "synchronous(full)")
 	}
+	source, err := fileURL(path, options)
+	if err != nil {
+		return nil, err
+	}
+	return sql.Open("sqlite", source)
+}
+
+func fileURL(path string, options url.Values) (string, error) {
+	absolute, err := filepath.Abs(path)
 	// A Windows path such as C:/x needs a slash in front to stand in a URL.
-	source := url.URL{Scheme: "file", Path: "/" + strings.TrimPrefix(filepath.ToSlash(absolute), "/"), RawQuery: options.Encode()}
-	return sql.Open("sqlite", source.String())
+	location := url.URL{Scheme: "file", Path: "/" + strings.TrimPrefix(filepath.ToSlash(absolute), "/"), RawQuery: options.Encode()}
+	return location.String(), err
 }
 
 // startLog turns on the write-ahead log, under which readers and the writer do
-// not wait for each other. SQLite does not wait for this lock by itself.
+// not wait for each other. It needs shared memory, which a network file system
+// cannot give. SQLite does not wait for this lock by itself.
 func (db *DB) startLog() error {
+	mode := "wal"
+	if machine.OnNetwork(db.path) {
+		mode = "delete"
+	}
 	for began := time.Now(); ; time.Sleep(10 * time.Millisecond) {
-		_, err := db.pool.Exec("PRAGMA journal_mode = wal")
+		_, err := db.pool.Exec("PRAGMA journal_mode = " + mode)
 		if codeOf(err) != sqlite3.SQLITE_BUSY || time.Since(began) > lockPatience {
 			return err
 		}
@@ -154,7 +171,7 @@ func (db *DB) explain(err error) error {
 	case sqlite3.SQLITE_FULL:
 		err = errors.New("the disk is full; what was recorded before is safe")
 	case sqlite3.SQLITE_READONLY:
-		err = errors.New("it or its folder is read-only; name another with --db")
+		err = errReadOnly
 	case sqlite3.SQLITE_CANTOPEN:
 		err = errors.New("it cannot be opened; it must be a file, in a folder where you may write")
 	case sqlite3.SQLITE_CORRUPT:

@@ -96,14 +96,14 @@ func readCells(q querier, condition string, args ...any) (cells []*Cell, err err
 	shared := map[Data]*Data{}
 	err = each(q, func(rows *sql.Rows) error {
 		c, data := new(Cell), Data{}
-		err := rows.Scan(append(c.fields(), &c.id, &c.recipe, &c.Config, &c.Recipe, &c.Problem, &c.Criterion, &data.Hash, &data.Path)...)
+		err := rows.Scan(append(c.fields(), &c.id, &c.recipe, &c.Config, &c.Recipe, &c.Problem, &c.Criterion, &c.Code, &data.Hash, &data.Path)...)
 		if shared[data] == nil {
 			shared[data] = &data
 		}
 		c.Data = shared[data]
 		cells = append(cells, c)
 		return err
-	}, `SELECT `+cellColumns+`, cell.id, cell.recipe, coalesce(cell.config, recipe.config), recipe.key, problem, criterion, hash, path
+	}, `SELECT `+cellColumns+`, cell.id, cell.recipe, coalesce(cell.config, recipe.config), recipe.key, problem, criterion, code, hash, path
 		FROM cell JOIN recipe ON recipe.id = cell.recipe JOIN data ON data.id = cell.data `+condition, args...)
 	return cells, err
 }
@@ -132,6 +132,12 @@ func (c *Contents) readRuns(q querier) error {
 		return nil
 	}, "SELECT "+runColumns+", run.id, run.seed, cell.id"+launchRuns+
 		"WHERE launch = ? ORDER BY position, fold, role, candidate, member.seed", c.ID)
+}
+
+// Failures returns how many of a launch's runs failed.
+func (db *DB) Failures(launch int64) (count int, err error) {
+	err = db.pool.QueryRow("SELECT count(*)"+launchRuns+"WHERE launch = ? AND status = 'failed'", launch).Scan(&count)
+	return count, db.explain(err)
 }
 
 // ofLaunch is a condition on a column named run.
@@ -185,6 +191,17 @@ func readTraces(q querier, visit func(int64, []solvers.Point) error, condition s
 	return visit(previous, trace)
 }
 
+// Weights returns the final weights of a run, or nil if none are stored.
+func (db *DB) Weights(run int64) (weights []float64, err error) {
+	err = each(db.pool, func(rows *sql.Rows) error {
+		var packed sql.RawBytes
+		err := rows.Scan(&packed)
+		weights = unpackWeights(packed)
+		return err
+	}, "SELECT bytes FROM final_weights WHERE run = ?", run)
+	return weights, db.explain(err)
+}
+
 // Model returns a run with its final weights in X, and with the cell of the
 // latest launch that holds it, the data's encoding included. X is nil for a run
 // that failed, and for a tuning trial.
@@ -192,13 +209,11 @@ func (db *DB) Model(id int64) (*Run, error) {
 	run := &Run{ID: id}
 	err := db.snapshot(func(tx *sql.Tx) error {
 		var cell int64
-		var packed []byte
 		var encoding string
-		err := tx.QueryRow("SELECT "+runColumns+`, run.seed, cell.id, bytes, (SELECT encoding FROM data WHERE id = cell.data)
+		err := tx.QueryRow("SELECT "+runColumns+`, run.seed, cell.id, (SELECT encoding FROM data WHERE id = cell.data)
 			FROM run JOIN cell ON cell.recipe = run.recipe
 			JOIN member ON member.cell = cell.id AND member.seed = run.seed AND member.run = run.id
-			LEFT JOIN final_weights ON final_weights.run = run.id
-			WHERE run.id = ? ORDER BY launch DESC, role LIMIT 1`, id).Scan(append(run.fields(), &run.Seed, &cell, &packed, &encoding)...)
+			WHERE run.id = ? ORDER BY launch DESC, role LIMIT 1`, id).Scan(append(run.fields(), &run.Seed, &cell, &encoding)...)
 		if errors.Is(err, sql.ErrNoRows) {
 			return badinput.Errorf("there is no run %d; `gradus sql 'SELECT id, solver, seed FROM runs'` lists them", id)
 		} else if err != nil {
@@ -210,10 +225,10 @@ func (db *DB) Model(id int64) (*Run, error) {
 		}
 		run.Cell = cells[0]
 		run.Cell.Data.Encoding = encoding
-		if packed != nil {
-			run.X = unpackWeights(packed)
-		}
 		return nil
 	})
+	if err == nil {
+		run.X, err = db.Weights(id)
+	}
 	return run, err
 }

@@ -37,6 +37,21 @@ type Launch struct {
 	// been computed or reused.
 	Planned, Computed, Reused int
 	Complete                  bool
+
+	Sharding *Sharding // nil for a launch that ran whole
+
+	uid string
+}
+
+// Sharding places a launch among the shards of one plan.
+type Sharding struct {
+	Plan  string `json:"plan"` // identifies the whole plan's runs
+	Runs  int    `json:"runs"` // of the whole plan
+	Count int    `json:"count"`
+	// Index counts from 1. It is 0 for the launch that joins the shards, which
+	// lists those that are absent or incomplete in Missing.
+	Index   int   `json:"index,omitempty"`
+	Missing []int `json:"missing,omitempty"`
 }
 
 // An Outline is what tables and plots need to know of a launch's experiment.
@@ -96,6 +111,8 @@ type Cell struct {
 	// one problem compare. Criterion identifies the objective alone (loss,
 	// reduction and penalty).
 	Recipe, Problem, Criterion string
+	// Code identifies the user's own solver, and is empty for a built-in one.
+	Code string
 	// Optimum is the problem's least value, where the file gives it as a number.
 	// Where it names a method, a cell of that role has the same Problem.
 	Optimum *float64

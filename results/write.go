@@ -1,6 +1,7 @@
 package results
 
 import (
+	"crypto/rand"
 	"crypto/sha256"
 	"database/sql"
 	"fmt"
@@ -19,6 +20,7 @@ type writer struct {
 }
 
 func (w *writer) insertLaunch(tx *sql.Tx) error {
+	w.launch.uid = rand.Text()
 	fields := w.launch.fields()
 	return tx.QueryRow("INSERT INTO launch ("+launchColumns+") VALUES "+marks(len(fields))+" RETURNING id", fields...).Scan(&w.launch.ID)
 }
@@ -46,8 +48,8 @@ func (w *writer) insertCell(s *session, c *Cell) {
 		w.lastData, w.lastDataID = c.Data, insertData(s, c.Data)
 	}
 	var spelling *string // of the config, where it is not the recipe's
-	c.recipe = s.exec("INSERT INTO recipe (key, problem, criterion, config) VALUES (?, ?, ?, ?) ON CONFLICT DO NOTHING",
-		c.Recipe, c.Problem, c.Criterion, c.Config)
+	c.recipe = s.exec("INSERT INTO recipe (key, problem, criterion, code, config) VALUES (?, ?, ?, ?, ?) ON CONFLICT DO NOTHING",
+		c.Recipe, c.Problem, c.Criterion, c.Code, c.Config)
 	if c.recipe == 0 {
 		s.scan([]any{&c.recipe, &spelling}, "SELECT id, nullif(?, config) FROM recipe WHERE key = ?", c.Config, c.Recipe)
 	}

@@ -4,6 +4,7 @@ package runner
 
 import (
 	"context"
+	"crypto/sha256"
 	"errors"
 	"fmt"
 	"io"
@@ -26,6 +27,10 @@ type Options struct {
 	Shard Shard
 	// Downloads, if not nil, shows the progress of downloading data.
 	Downloads io.Writer
+	// Identify asks for [Plan.ID], which a shard has anyway.
+	Identify bool
+	// AllowExec lets solvers start the programs that their settings name.
+	AllowExec bool
 }
 
 // A Plan is an experiment whose data have been read and whose runs can all start.
@@ -38,6 +43,7 @@ type Plan struct {
 
 	options Options
 	loader  *dataset.Loader
+	whole   results.Sharding // if the plan is a shard
 }
 
 // Total returns the number of runs of every role.
@@ -57,9 +63,9 @@ func NewPlan(ctx context.Context, experiment *experiments.Experiment, options Op
 	p := &Plan{Experiment: experiment, Runs: map[results.Role]int{}, options: options,
 		loader: &dataset.Loader{Dir: experiment.Dir, Progress: options.Downloads}}
 	var refusals []error
-	dealer := newDealer(options.Shard)
+	dealer, identity := newDealer(options.Shard), sha256.New()
 	for t := range p.tasks() {
-		err := p.vet(ctx, t, dealer)
+		err := p.vet(ctx, t, dealer, identity)
 		if _, refused := errors.AsType[refusal](err); refused {
 			err = badinput.Errorf("%s:%d: %s cannot run: %w", experiment.File, t.Line, t.Label, err)
 			if !slices.ContainsFunc(refusals, func(old error) bool { return old.Error() == err.Error() }) {
@@ -72,11 +78,14 @@ func NewPlan(ctx context.Context, experiment *experiments.Experiment, options Op
 			break
 		}
 	}
+	p.whole.Plan = hashOf(fmt.Appendln(identity.Sum(nil), experiment.Name, experiment.Seeds, experiment.Tuning))
+	p.whole.Runs += len(dealer.seen) // the optima
 	return p, errors.Join(refusals...)
 }
 
-// vet checks one task, and counts its runs.
-func (p *Plan) vet(ctx context.Context, t task, dealer *dealer) error {
+// vet checks one task and counts its runs. For a shard, it adds the task to the
+// identity of the whole plan.
+func (p *Plan) vet(ctx context.Context, t task, dealer *dealer, identity io.Writer) error {
 	if err := context.Cause(ctx); err != nil {
 		return err
 	}
@@ -91,8 +100,13 @@ func (p *Plan) vet(ctx context.Context, t task, dealer *dealer) error {
 	}
 	p.Runs[results.Optimum] += len(s.optima)
 	p.Runs[results.Result] += s.seeds.count
+	trials := len(t.Candidates) * p.Experiment.Tuning.Seeds.Len()
 	if s.seeds.count > 0 {
-		p.Runs[results.Tuning] += len(t.Candidates) * p.Experiment.Tuning.Seeds.Len()
+		p.Runs[results.Tuning] += trials
+	}
+	if p.options.Shard.Count > 0 || p.options.Identify {
+		p.whole.Runs += trials + p.Experiment.Seeds.Len()
+		describeTask(identity, s)
 	}
 	return nil
 }

@@ -19,17 +19,18 @@ type recipe struct {
 	config experiments.Config
 	split  *dataset.Split
 	solver solvers.Solver
+	code   string // identifies the user's own solver
 
 	bytes float64 // of working memory
 	work  float64 // a guess at the operations, by which long runs start first
 }
 
 func (p *Plan) newRecipe(ctx context.Context, config experiments.Config, fold int) (*recipe, error) {
-	return newRecipe(ctx, p.loader, config, fold)
+	return newRecipe(ctx, p.loader, config, fold, p.options)
 }
 
 // newRecipe prepares the data, and returns a refusal if the solver cannot run.
-func newRecipe(ctx context.Context, loader *dataset.Loader, config experiments.Config, fold int) (*recipe, error) {
+func newRecipe(ctx context.Context, loader *dataset.Loader, config experiments.Config, fold int, options Options) (*recipe, error) {
 	split, err := loader.Prepare(ctx, config.Dataset, fold, model.Classifies(config.Network, config.Objective))
 	if err != nil {
 		return nil, err

@@ -2,20 +2,26 @@ package runner
 
 import (
 	"fmt"
+	"io"
 	"strconv"
 	"strings"
+
+	"github.com/gradus/gradus/results"
 )
 
 // A Shard is share Index, from 1, of Count. The zero value is the whole.
 type Shard struct{ Index, Count int }
+
+// MaxShards is the most shards that a plan may be dealt into.
+const MaxShards = 100_000
 
 // Set parses "I/N".
 func (s *Shard) Set(text string) error {
 	first, second, _ := strings.Cut(text, "/")
 	index, err1 := strconv.Atoi(first)
 	count, err2 := strconv.Atoi(second)
-	if err1 != nil || err2 != nil || index < 1 || index > count {
-		return fmt.Errorf("a shard is I/N with I from 1 to N, such as 2/8")
+	if err1 != nil || err2 != nil || index < 1 || index > count || count > MaxShards {
+		return fmt.Errorf("a shard is I/N, such as 2/8, with I from 1 to N and N at most %d", MaxShards)
 	}
 	*s = Shard{index, count}
 	return nil
@@ -30,6 +36,32 @@ func (s Shard) String() string {
 
 // Type names the value of a flag.
 func (Shard) Type() string { return "I/N" }
+
+// ID identifies the runs of the whole plan, wherever it is run.
+func (p *Plan) ID() string { return p.whole.Plan }
+
+// sharding places the plan among its shards. It is nil for a whole plan.
+func (p *Plan) sharding() *results.Sharding {
+	if p.options.Shard.Count == 0 {
+		return nil
+	}
+	sharding := p.whole
+	sharding.Index, sharding.Count = p.options.Shard.Index, p.options.Shard.Count
+	return &sharding
+}
+
+// describeTask writes what must be equal for two shards to be of one plan. The
+// place of the files and the tables play no part.
+func describeTask(w io.Writer, s share) {
+	text := fmt.Appendf(nil, "%d %d %q %q", s.position, s.fold, s.Label, s.Axes)
+	for _, r := range s.recipes {
+		text = append(text, r.key()...)
+	}
+	if best := s.Optimum; best != nil && best.Config != nil {
+		text = append(text, best.Config.Identity()...)
+	}
+	_, _ = w.Write(text) // a hash does not fail
+}
 
 // A dealer deals work to the shards like cards, in the order of the plan, and
 // keeps what falls to its own. Each round starts one shard further on, so that

@@ -233,7 +233,8 @@ func (d *driver) end(status Status, reason string) { d.status, d.reason = status
 // share of its starting size, and otherwise as stalled.
 func (d *driver) endIfFallen(share float64, reason string) {
 	d.end(Stalled, reason)
-	if d.gradientNorm(d.x) <= share*d.gradientNorm(d.start) {
+	now, atStart := d.gradientNorm(d.x), d.gradientNorm(d.start)
+	if now == 0 || now <= share*atStart && !math.IsInf(atStart, 1) {
 		d.status = Converged
 	}
 }

@@ -2,6 +2,7 @@
 
 CREATE TABLE launch (
   id         INTEGER PRIMARY KEY,
+  uid        TEXT NOT NULL UNIQUE, -- the same in every database that it is merged into
   experiment TEXT NOT NULL,
   started_at TEXT NOT NULL, -- UTC, to the microsecond
   source     TEXT NOT NULL,
@@ -14,7 +15,8 @@ CREATE TABLE launch (
   workers    INTEGER NOT NULL,
   planned    INTEGER NOT NULL,
   computed   INTEGER NOT NULL,
-  reused     INTEGER NOT NULL
+  reused     INTEGER NOT NULL,
+  sharding   TEXT -- JSON; NULL for a launch that ran whole
 ) STRICT;
 CREATE INDEX launch_by_experiment ON launch (experiment, started_at);
 
@@ -33,6 +35,7 @@ CREATE TABLE recipe (
   key       TEXT NOT NULL UNIQUE,
   problem   TEXT NOT NULL,
   criterion TEXT NOT NULL,
+  code      TEXT NOT NULL, -- a hash of the user's own solver
   config    TEXT NOT NULL -- JSON, as first spelled
 ) STRICT;
 
@@ -66,7 +69,7 @@ CREATE TABLE run (
   id                  INTEGER PRIMARY KEY,
   recipe              INTEGER NOT NULL REFERENCES recipe,
   seed                INTEGER NOT NULL,
-  attempt             INTEGER NOT NULL, -- 0, or the launch in which it failed or was forced
+  attempt             INTEGER NOT NULL, -- 0, or more for one that failed, was forced or was merged
   cpu                 TEXT NOT NULL,
   workers             INTEGER NOT NULL,
   status              TEXT NOT NULL,

@@ -7,7 +7,8 @@ DROP VIEW IF EXISTS launches;
 CREATE VIEW launches AS
 SELECT id, experiment, started_at, source, coalesce(json_extract(outline, '$.sets'), '[]') AS sets,
        version, git_commit, numerics, cpu, workers, planned, computed, reused,
-       computed + reused = planned AS complete
+       computed + reused = planned AS complete,
+       coalesce(json_extract(sharding, '$.index'), 'all') || '/' || json_extract(sharding, '$.count') AS shard
 FROM launch;
 
 DROP VIEW IF EXISTS history;

@@ -1,0 +1,178 @@
+package diff
+
+import (
+	"encoding/json"
+	"fmt"
+	"slices"
+	"strconv"
+	"strings"
+
+	"github.com/gradus/gradus/results"
+	"github.com/gradus/gradus/results/summary"
+)
+
+// A group is the results of one solver in one grid cell, over seeds and folds.
+type group struct {
+	name  string
+	cells []*results.Cell // by fold
+	runs  []*results.Run
+}
+
+func groupsOf(launch *results.Contents) (groups []*group) {
+	severalDatasets := slices.ContainsFunc(launch.Cells, func(c *results.Cell) bool { return c.Dataset != launch.Cells[0].Dataset })
+	var g *group
+	for i := range launch.Runs {
+		run := &launch.Runs[i]
+		cell := run.Cell
+		if cell.Role != results.Result {
+			continue
+		}
+		if g == nil || g.cells[0].Position != cell.Position {
+			g = &group{name: cell.Solver, cells: []*results.Cell{cell}}
+			if severalDatasets {
+				g.name += " on " + cell.Dataset
+			}
+			for _, axis := range cell.Axes {
+				g.name += ", " + axis.Path + "=" + axis.Value
+			}
+			groups = append(groups, g)
+		}
+		if g.cells[len(g.cells)-1] != cell {
+			g.cells = append(g.cells, cell)
+		}
+		g.runs = append(g.runs, run)
+	}
+	return groups
+}
+
+type pair struct{ before, after *group }
+
+// match pairs groups by name, and those that are left by their recipe, which
+// finds a solver under a new label or on a new axis.
+func match(before, after []*group) (pairs []pair, removed, added []*group) {
+	partner, taken := map[*group]*group{}, map[*group]bool{}
+	for _, key := range []func(*group) string{
+		func(g *group) string { return g.name },
+		func(g *group) string { return g.cells[0].Recipe },
+	} {
+		free := map[string]*group{}
+		for _, g := range slices.Backward(before) {
+			if !taken[g] {
+				free[key(g)] = g
+			}
+		}
+		for _, g := range after {
+			if old := free[key(g)]; partner[g] == nil && old != nil && !taken[old] {
+				partner[g], taken[old] = old, true
+			}
+		}
+	}
+	for _, g := range after {
+		if partner[g] == nil {
+			added = append(added, g)
+		} else {
+			pairs = append(pairs, pair{partner[g], g})
+		}
+	}
+	return pairs, slices.DeleteFunc(before, func(g *group) bool { return taken[g] }), added
+}
+
+func settingsOf(g *group) []results.Setting {
+	cell := g.cells[0]
+	list := append(cell.Settings(), results.Setting{Path: "label", Value: cell.Solver},
+		results.Setting{Path: "the solver's code", Value: abridged(cell.Code)})
+	if cell.Trials > 0 {
+		list = append(list, results.Setting{Path: "tuning trials", Value: strconv.Itoa(cell.Trials)})
+	}
+	if cell.Optimum != nil {
+		list = append(list, results.Setting{Path: "optimum", Value: fmt.Sprint(*cell.Optimum)})
+	}
+	for _, figure := range cell.Published {
+		list = append(list, results.Setting{Path: "published." + figure.Path, Value: figure.Value})
+	}
+	return list
+}
+
+func dataOf(g *group) []results.Setting {
+	data := g.cells[0].Data
+	return []results.Setting{{Path: "values (hash)", Value: abridged(data.Hash)}, {Path: "file", Value: data.Path}}
+}
+
+func abridged(hash string) string { return hash[:min(len(hash), 12)] }
+
+// declarations notes the changes among tables or plots, key by key.
+func (c *changes) declarations(kind string, before, after []json.RawMessage) {
+	keysOf := func(declarations []json.RawMessage) (keys []results.Setting) {
+		for _, declaration := range declarations {
+			var named struct{ Name string }
+			_ = json.Unmarshal(declaration, &named) // gradus wrote it
+			for _, s := range (&results.Cell{Config: string(declaration)}).Settings() {
+				keys = append(keys, results.Setting{Path: kind + " " + named.Name + ": " + s.Path, Value: s.Value})
+			}
+		}
+		return keys
+	}
+	c.properties("spec", keysOf(before), keysOf(after))
+}
+
+// outcomes notes how the results of a pair differ.
+func (c *changes) outcomes(p pair) {
+	type unit struct {
+		fold int
+		seed uint64
+	}
+	digests := map[unit]string{}
+	for _, run := range p.before.runs {
+		digests[unit{run.Cell.Fold, run.Seed}] = run.Digest
+	}
+	shared, different := 0, 0
+	for _, run := range p.after.runs {
+		if digest, ok := digests[unit{run.Cell.Fold, run.Seed}]; ok {
+			if shared++; digest != run.Digest {
+				different++
+			}
+		}
+	}
+	where := p.after.name
+	c.note("results", where, "runs", strconv.Itoa(len(p.before.runs)), strconv.Itoa(len(p.after.runs)))
+	if different > 0 {
+		c.note("results", where, "digest", "", fmt.Sprintf("differs in %d of %s", different, countRuns(shared)))
+	}
+	c.note("results", where, "status", p.before.statuses(), p.after.statuses())
+	for _, m := range medians {
+		c.note("results", where, "median "+m.name, p.before.median(m.of), p.after.median(m.of))
+	}
+}
+
+var medians = []struct {
+	name string
+	of   func(*results.Run) float64
+}{
+	{"objective", func(r *results.Run) float64 { return r.Objective }},
+	{"iterations", func(r *results.Run) float64 { return float64(r.Iterations) }},
+	{"passes", func(r *results.Run) float64 { return float64(r.Counts.Passes) / float64(r.Rows) }},
+	{"test_rmse", func(r *results.Run) float64 { return r.Test.RMSE }},
+	{"test_accuracy", func(r *results.Run) float64 { return r.Test.Accuracy }},
+}
+
+func (g *group) median(of func(*results.Run) float64) string {
+	values := make([]float64, len(g.runs))
+	for i, run := range g.runs {
+		values[i] = of(run)
+	}
+	slices.Sort(values)
+	return strings.TrimSuffix(fmt.Sprintf("%.6g", summary.Median(values)), "NaN")
+}
+
+func (g *group) statuses() string {
+	counts := map[string]int{}
+	for _, run := range g.runs {
+		counts[string(run.Status)]++
+	}
+	var parts []string
+	for status, count := range counts {
+		parts = append(parts, fmt.Sprintf("%s %d", status, count))
+	}
+	slices.Sort(parts)
+	return strings.Join(parts, ", ")
+}

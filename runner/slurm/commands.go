@@ -1,0 +1,87 @@
+package slurm
+
+import (
+	"context"
+	"errors"
+	"fmt"
+	"os"
+	"os/exec"
+	"slices"
+	"strconv"
+	"strings"
+	"time"
+)
+
+// commandPatience is how long one of Slurm's commands may take.
+const commandPatience = 2 * time.Minute
+
+// call runs one of Slurm's commands to its end, even after Ctrl-C, so that no
+// job is submitted without our knowing.
+func call(name string, args ...string) (string, error) {
+	ctx, cancel := context.WithTimeout(context.Background(), commandPatience)
+	defer cancel()
+	command := exec.CommandContext(ctx, name, args...)
+	// A user's default filters would hide our job from us.
+	command.Env = slices.DeleteFunc(os.Environ(), func(variable string) bool {
+		return strings.HasPrefix(variable, "SQUEUE_") || strings.HasPrefix(variable, "SCANCEL_")
+	})
+	output, err := command.Output()
+	if exit, ok := errors.AsType[*exec.ExitError](err); ok && len(exit.Stderr) > 0 {
+		err = errors.New(strings.TrimSpace(string(exit.Stderr)))
+	} else if errors.Is(err, exec.ErrNotFound) {
+		err = fmt.Errorf("%s is not on the PATH; --slurm is for a cluster's login node", name)
+	}
+	return string(output), err
+}
+
+// sbatch submits the script for some shards, and returns the array's id.
+func (a *array) sbatch(shards []int) (string, error) {
+	args := []string{"--parsable", "--job-name=" + a.name, "--array=" + ranges(shards), "--chdir=" + a.dir,
+		"--output=task-%a.log", "--export=ALL", "--ntasks=1", "--cpus-per-task=" + strconv.Itoa(a.Cores)}
+	for _, option := range [][2]string{{"--partition=", a.Partition}, {"--time=", a.Time}, {"--mem=", a.Memory}} {
+		if option[1] != "" {
+			args = append(args, option[0]+option[1])
+		}
+	}
+	// Ours come last and so prevail.
+	output, err := call("sbatch", slices.Concat(a.Extra, args, []string{a.path(scriptFile)})...)
+	id, _, _ := strings.Cut(strings.TrimSpace(output), ";") // a cluster's name may follow
+	return id, err
+}
+
+// ranges writes ascending numbers as sbatch reads them, such as "1-3,7".
+func ranges(numbers []int) string {
+	var parts []string
+	for first := 0; first < len(numbers); {
+		last := first
+		for last+1 < len(numbers) && numbers[last+1] == numbers[last]+1 {
+			last++
+		}
+		parts = append(parts, strconv.Itoa(numbers[first]))
+		if last > first {
+			parts[len(parts)-1] += "-" + strconv.Itoa(numbers[last])
+		}
+		first = last + 1
+	}
+	return strings.Join(parts, ",")
+}
+
+// ended holds the states, from squeue(1), from which a job does not run again.
+var ended = []string{"BOOT_FAIL", "CANCELLED", "COMPLETED", "DEADLINE", "FAILED", "NODE_FAIL", "OUT_OF_MEMORY", "PREEMPTED", "TIMEOUT"}
+
+// squeue returns the array's id and how many of its tasks have not ended. It
+// finds the array by name, which works even if its submitter never saw the id.
+func (a *array) squeue() (id string, tasks int, err error) {
+	output, err := call("squeue", "--me", "--all", "--array", "--noheader", "--states=all", "--name="+a.name, "--format=%T %F")
+	for line := range strings.Lines(output) {
+		if fields := strings.Fields(line); len(fields) == 2 && !slices.Contains(ended, fields[0]) {
+			id, tasks = fields[1], tasks+1
+		}
+	}
+	return id, tasks, err
+}
+
+func scancel(id string) error {
+	_, err := call("scancel", id)
+	return err
+}

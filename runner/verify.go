@@ -1,0 +1,213 @@
+package runner
+
+import (
+	"context"
+	"fmt"
+	"maps"
+	"os"
+	"path/filepath"
+	"slices"
+	"strings"
+	"sync"
+
+	"github.com/gradus/gradus/experiments"
+	"github.com/gradus/gradus/internal/badinput"
+	"github.com/gradus/gradus/internal/random"
+	"github.com/gradus/gradus/model/dataset"
+	"github.com/gradus/gradus/results"
+	"github.com/gradus/gradus/solvers"
+)
+
+// A Verdict says whether a stored run came out the same again.
+type Verdict struct {
+	Run       *results.Run // as stored
+	Identical bool
+	// Iteration is the first one in the trace that differs, or -1 if none does.
+	Iteration int
+	Cause     string
+}
+
+// Sample returns count of the runs, in their order. The same runs give the same sample.
+func Sample(runs []results.Run, count int) []results.Run {
+	if count >= len(runs) {
+		return runs
+	}
+	chosen := random.New(1, "verify").Perm(len(runs))[:count]
+	slices.Sort(chosen)
+	sample := make([]results.Run, count)
+	for i, index := range chosen {
+		sample[i] = runs[index]
+	}
+	return sample
+}
+
+// A verifier reruns the runs of one launch.
+type verifier struct {
+	db       *results.DB
+	contents *results.Contents
+	options  Options
+	loaders  map[string]*dataset.Loader // by folder
+	verdicts []Verdict
+
+	mu      sync.Mutex
+	replays map[*results.Cell]*replay
+}
+
+// A replay is some stored runs of one cell that are being computed again.
+type replay struct {
+	verdicts map[uint64]*Verdict // by seed, until each is settled
+	changes  string              // what is known to differ from when they ran
+}
+
+// Verify computes the runs of contents again, from their stored settings alone,
+// and changes nothing. It calls progress after each run.
+func Verify(ctx context.Context, db *results.DB, contents *results.Contents, options Options, progress func()) ([]Verdict, error) {
+	v := &verifier{db: db, contents: contents, options: options, loaders: map[string]*dataset.Loader{},
+		verdicts: make([]Verdict, len(contents.Runs)), replays: map[*results.Cell]*replay{}}
+	byCell := map[*results.Cell][]*Verdict{}
+	for i := range contents.Runs {
+		run := &contents.Runs[i]
+		v.verdicts[i].Run = run
+		byCell[run.Cell] = append(byCell[run.Cell], &v.verdicts[i])
+	}
+	// Cells on the same rows go together, so that those are prepared once.
+	cells := slices.SortedStableFunc(slices.Values(contents.Cells), func(a, b *results.Cell) int {
+		return strings.Compare(a.Data.Path+a.Data.Hash, b.Data.Path+b.Data.Hash)
+	})
+	plan := func(ctx context.Context, q *queue) error {
+		for _, cell := range cells {
+			if err := v.schedule(ctx, q, cell, byCell[cell]); err != nil {
+				return err
+			}
+		}
+		return nil
+	}
+	return v.verdicts, compute(ctx, options.Workers, plan, func(again *results.Run) error {
+		defer progress()
+		return v.judge(again)
+	})
+}
+
+func (v *verifier) schedule(ctx context.Context, q *queue, cell *results.Cell, verdicts []*Verdict) error {
+	if len(verdicts) == 0 {
+		return nil
+	}
+	q.awaitRoom()
+	if err := context.Cause(ctx); err != nil {
+		return err
+	}
+	config, err := experiments.ParseConfig([]byte(cell.Config))
+	if err != nil {
+		return badinput.Errorf("%s cannot be rerun: %w", cell.Solver, err)
+	}
+	r, err := newRecipe(ctx, v.loaderFor(config.Dataset, cell.Data), config, cell.Fold, v.options)
+	if err != nil {
+		return fmt.Errorf("%s cannot be rerun: %w", cell.Solver, err)
+	}
+	changes := v.changes(cell, r)
+
+	// A run under a budget of seconds is replayed to its stored iteration, so
+	// the runs of one cell may need different rules.
+	byLimit := map[int]map[uint64]*Verdict{}
+	for _, verdict := range verdicts {
+		limit := replayLimit(config.Stop, verdict.Run)
+		if byLimit[limit] == nil {
+			byLimit[limit] = map[uint64]*Verdict{}
+		}
+		byLimit[limit][verdict.Run.Seed] = verdict
+	}
+	for limit, group := range byLimit {
+		replayed, tag := *r, *cell
+		replayed.config.Stop.MaxSeconds, replayed.config.Stop.MaxIterations = 0, limit
+		b := &batch{cell: &tag, recipe: &replayed, seeds: slices.Sorted(maps.Keys(group))}
+		v.mu.Lock()
+		v.replays[&tag] = &replay{verdicts: group, changes: changes}
+		v.mu.Unlock()
+		q.push(b)
+	}
+	return nil
+}
+
+// replayLimit returns the max_iterations that stands in for max_seconds.
+func replayLimit(stop solvers.Stop, stored *results.Run) int {
+	switch {
+	case stop.MaxSeconds == 0 || stored.Reason == "max_iterations":
+		return stop.MaxIterations
+	case stored.Reason == "max_seconds":
+		return max(stored.Iterations, 1)
+	}
+	return stored.Iterations + 1 // it ended sooner, and must again
+}
+
+// loaderFor looks for data as the launch did. Where the file was under a folder
+// such as $GRADUS_DATA that is not set now, it looks there as a last resort.
+func (v *verifier) loaderFor(spec dataset.Spec, data *results.Data) *dataset.Loader {
+	dir := v.contents.Dir
+	if root, under := strings.CutSuffix(data.Path, filepath.Clean(spec.File)); under && spec.File != "" &&
+		!exists(filepath.Join(dir, spec.File)) && !exists(filepath.Join(os.Getenv("GRADUS_DATA"), spec.File)) && exists(data.Path) {
+		dir = root
+	}
+	if v.loaders[dir] == nil {
+		v.loaders[dir] = &dataset.Loader{Dir: dir, Progress: v.options.Downloads}
+	}
+	return v.loaders[dir]
+}
+
+func exists(path string) bool {
+	_, err := os.Stat(path)
+	return err == nil
+}
+
+// changes names what has changed, of all that goes into a run's key.
+func (v *verifier) changes(cell *results.Cell, r *recipe) string {
+	var changes []string
+	if r.split.Hash != cell.Data.Hash {
+		changes = append(changes, strings.TrimSuffix("the data changed in "+r.split.Path, " in "))
+	}
+	if v.contents.Numerics != solvers.NumericsVersion {
+		changes = append(changes, fmt.Sprintf("the numerics version was %d and is %d", v.contents.Numerics, solvers.NumericsVersion))
+	}
+	if r.code != cell.Code {
+		changes = append(changes, "the solver's code changed")
+	}
+	if len(changes) == 0 && r.key() != cell.Recipe {
+		return "the stored settings do not match the run's key"
+	}
+	return strings.Join(changes, ", and ")
+}
+
+// judge settles the verdict on a run that has been computed again.
+func (v *verifier) judge(again *results.Run) error {
+	v.mu.Lock()
+	replay := v.replays[again.Cell]
+	verdict := replay.verdicts[again.Seed]
+	if delete(replay.verdicts, again.Seed); len(replay.verdicts) == 0 {
+		delete(v.replays, again.Cell)
+	}
+	v.mu.Unlock()
+
+	stored := *verdict.Run
+	var err error
+	if stored.Trace, err = v.db.Trace(stored.ID); err != nil {
+		return err
+	}
+	if stored.X, err = v.db.Weights(stored.ID); err != nil {
+		return err
+	}
+	iteration, figure := compareRuns(&stored, again)
+	verdict.Identical, verdict.Iteration = figure == "", iteration
+	switch {
+	case verdict.Identical:
+	case replay.changes != "":
+		verdict.Cause = replay.changes
+	case again.Status == solvers.Failed:
+		verdict.Cause = "it failed now: " + again.Reason
+	case stored.Status == solvers.Failed:
+		verdict.Cause = "it failed then, and not now"
+	case stored.Digest == again.Digest || iteration < 0:
+		verdict.Cause = "a stored figure does not match: " + figure
+	default:
+		verdict.Cause = "the same settings, data and code gave another " + figure
+	}
+	return nil
+}

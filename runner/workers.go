@@ -1,0 +1,54 @@
+package runner
+
+import (
+	"context"
+	"time"
+
+	"golang.org/x/sync/errgroup"
+
+	"github.com/gradus/gradus/internal/machine"
+	"github.com/gradus/gradus/results"
+	"github.com/gradus/gradus/solvers"
+)
+
+// workerMemoryShare leaves room for the data and the garbage collector.
+const workerMemoryShare = 0.6
+
+// compute executes the runs that plan puts in the queue, and hands each to keep
+// from its worker's goroutine. The first error ends them all.
+func compute(ctx context.Context, workers int, plan func(context.Context, *queue) error, keep func(*results.Run) error) error {
+	group, ctx := errgroup.WithContext(ctx)
+	q := newQueue(ctx, workerMemoryShare*machine.Memory())
+	group.Go(func() error {
+		defer q.close()
+		return plan(ctx, q)
+	})
+	for range workers {
+		group.Go(func() error { return work(ctx, q, workers, keep) })
+	}
+	return group.Wait()
+}
+
+func work(ctx context.Context, q *queue, workers int, keep func(*results.Run) error) error {
+	for {
+		b, seed := q.take()
+		if b == nil {
+			return context.Cause(ctx)
+		}
+		began := time.Now()
+		run := b.recipe.execute(ctx, seed, q.threads)
+		if run.Status == solvers.Failed && ctx.Err() != nil {
+			return context.Cause(ctx) // cut short, which is no result
+		}
+		run.Cell, run.CPU, run.Workers = b.cell, machine.CPU(), workers
+		seconds, outcome := time.Since(began).Seconds(), results.Finished{Objective: run.Objective, ValidationLoss: run.ValidationLoss}
+		err := keep(run)
+		if err == nil && b.report != nil {
+			err = b.report(outcome)
+		}
+		q.finish(b, seconds)
+		if err != nil {
+			return err
+		}
+	}
+}
