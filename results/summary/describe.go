@@ -19,7 +19,7 @@ func Quantile(sorted []float64, p float64) float64 {
 	if len(sorted) == 0 {
 		return math.NaN()
 	}
-	whole, share := math.Modf(p * float64(len(sorted)-1))
+	whole, share := math.Modf(float64(p * float64(len(sorted)-1)))
 	i := int(whole)
 	if share == 0 {
 		return sorted[i]

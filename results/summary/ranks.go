@@ -93,8 +93,18 @@ func chanceOfSumUpTo(limit float64, ranks []float64) float64 {
 	return math.Ldexp(float64(total), -len(ranks))
 }
 
-// LeastP returns the least two-sided p that n pairs can give in an exact test.
-func LeastP(n int) float64 { return min(1, math.Ldexp(2, -n)) }
+// A Family is the size of a set of tests that are corrected together.
+type Family struct {
+	Tests int
+	Pairs int // the fewest in any comparison that depends on the seed; 0 if none does
+}
+
+// LeastP returns the least two-sided p that the family's pairs can give.
+func (f Family) LeastP() float64 { return min(1, math.Ldexp(2, -f.Pairs)) }
+
+// Powerless reports whether the pairs are too few for the family's tests to
+// reach [Level] after Holm's correction, whatever the results.
+func (f Family) Powerless() bool { return f.Pairs > 1 && f.LeastP()*float64(f.Tests) > Level }
 
 // Holm returns the p-values of a family of tests, adjusted by Holm's step-down
 // method: the k-th smallest of m is multiplied by m + 1 − k, and none may fall
@@ -155,9 +165,8 @@ func Friedman(blocks [][]float64) Ranking {
 // the sign of [Measure.Loss]; one whose loss is +Inf never leads. A sample is
 // separated if it is worse in a Wilcoxon test at [Level], after Holm's
 // correction over all the tests against the best. A single pair allows no test,
-// so its values decide. pairs is the fewest in a comparison that depended on the
-// seed, or 0 if none did.
-func Leaders(m Measure, samples []Sample, losses []float64) (leads []bool, pairs int) {
+// so its values decide. In a family that is powerless, none leads.
+func Leaders(m Measure, samples []Sample, losses []float64) (leads []bool, family Family) {
 	best := slices.Index(losses, slices.Min(losses))
 	leads = make([]bool, len(samples))
 	var tested []int
@@ -169,8 +178,8 @@ func Leaders(m Measure, samples []Sample, losses []float64) (leads []bool, pairs
 		}
 		c := Compare(m, sample, samples[best])
 		n := c.Wins + c.Ties + c.Losses
-		if !c.Exact && (pairs == 0 || n < pairs) {
-			pairs = n
+		if !c.Exact && (family.Pairs == 0 || n < family.Pairs) {
+			family.Pairs = n
 		}
 		if n == 1 {
 			leads[i] = leads[i] && c.Losses == 0
@@ -187,5 +196,8 @@ func Leaders(m Measure, samples []Sample, losses []float64) (leads []bool, pairs
 			leads[i] = false
 		}
 	}
-	return leads, pairs
+	if family.Tests = len(p); family.Powerless() {
+		clear(leads)
+	}
+	return leads, family
 }

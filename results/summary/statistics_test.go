@@ -53,7 +53,7 @@ func TestWilcoxonMatchesSciPy(t *testing.T) {
 }
 
 func TestWilcoxonAtItsEdges(t *testing.T) {
-	if p := Wilcoxon([]float64{1, 2, 3, 4, 5}).P; p != 0.0625 || p != LeastP(5) {
+	if p := Wilcoxon([]float64{1, 2, 3, 4, 5}).P; p != 0.0625 || p != (Family{Pairs: 5}).LeastP() {
 		t.Errorf("five pairs of one sign give p = %v", p)
 	}
 	if p := Wilcoxon(make([]float64, 30)).P; p != 1 {

@@ -60,6 +60,8 @@ type builder struct {
 	keys    []Key           // of the rows
 	entries []entry
 	columns []*column
+	// observed serves to count the observations of an entry.
+	observed summary.Series
 
 	marks map[*results.Cell]string // of the footnotes
 }

@@ -9,12 +9,14 @@ import (
 	"github.com/gradus/gradus/internal/settings"
 	"github.com/gradus/gradus/results"
 	"github.com/gradus/gradus/results/summary"
+	"github.com/gradus/gradus/solvers"
 )
 
 // A column holds what one [Column] shows of each entry.
 type column struct {
 	Column
 	title  Title
+	group  Title          // over the title, for the three columns of a cost to a target
 	field  string         // the name in CSV and JSON
 	series summary.Series // of a measure
 
@@ -67,7 +69,8 @@ func (b *builder) readColumns() error {
 			b.addColumns(Column{Key: Key{Name: name}})
 		}
 	}
-	var measures []summary.Measure
+	iterations, _ := summary.ParseMeasure("iterations") // which every run has
+	measures := []summary.Measure{iterations}
 	for _, c := range b.columns {
 		if c.isMeasure() {
 			measures = append(measures, c.series.Measure)
@@ -77,6 +80,7 @@ func (b *builder) readColumns() error {
 	if err != nil {
 		return err
 	}
+	b.observed, series = series[0], series[1:]
 	for _, c := range b.columns {
 		c.cells = make([]Cell, len(b.entries))
 		if c.isMeasure() {
@@ -115,26 +119,25 @@ func (b *builder) addColumns(c Column) {
 	inFull := m.Target != nil && c.Summary+style.Summary+b.spec.Compare == ""
 	c.Summary = cmp.Or(c.Summary, style.Summary, median)
 	c.Digits, c.Bold = cmp.Or(c.Digits, style.Digits), cmp.Or(c.Bold, style.Bold)
-	b.addMeasure(c, m)
-	if !inFull {
-		return
-	}
-	c.Key, c.Summary = Key{Name: c.Name}, expected
-	b.addMeasure(c, m)
-	c.Summary = solved
-	name := b.defaultHeader(c, m)
-	b.columns = slices.DeleteFunc(b.columns, func(earlier *column) bool { return earlier.title.Text == name })
-	b.addMeasure(c, m)
-}
-
-func (b *builder) addMeasure(c Column, m summary.Measure) {
 	header := b.defaultHeader(c, m)
-	b.columns = append(b.columns, &column{
+	whole := column{
 		Column: c,
 		title:  Title{cmp.Or(c.Header, header), c.Math},
 		field:  cmp.Or(c.Header, strings.ReplaceAll(header, " ", "_")),
 		series: summary.Series{Measure: m},
-	})
+	}
+	if !inFull {
+		b.columns = append(b.columns, &whole)
+		return
+	}
+	for _, statistic := range []string{median, expected, solved} {
+		part := whole
+		part.Summary, part.group, part.title = statistic, whole.title, Title{Text: statistic}
+		if statistic != median {
+			part.field += "_" + statistic
+		}
+		b.columns = append(b.columns, &part)
+	}
 }
 
 func (b *builder) defaultHeader(c Column, m summary.Measure) string {
@@ -187,8 +190,13 @@ func (b *builder) defaultColumns() []Column {
 		add(name, slices.Contains(summary.MeasureNames(), name))
 	}
 	columns := make([]Column, len(list))
+	// The cost of a run that ran out of budget says nothing of its speed.
+	spent := b.spec.Target == nil && b.spec.Gap == nil && b.anyRun(func(r *results.Run) bool { return r.Status == solvers.Budget })
 	for i, name := range list {
 		columns[i].Name = name
+		if m, err := summary.ParseMeasure(name); err == nil && m.Kind == summary.Count && spent {
+			columns[i].Bold = new(false)
+		}
 	}
 	return columns
 }

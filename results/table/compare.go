@@ -138,7 +138,7 @@ func (b *builder) addPairs(c *column, contest []int, v *verdict) {
 		row.add(notationFor(p[k:k+1], digits).cell(p[k]), realValue(p[k]))
 		row.add(cell, realValue(adjusted))
 		v.marked = v.marked || cell.Bold
-		v.note(fewest, len(p))
+		v.note(summary.Family{Tests: len(p), Pairs: fewest})
 	}
 	for _, row := range rows {
 		b.table.addRow(row)

@@ -30,37 +30,49 @@ func LaTeXText(text string) string {
 		out.WriteString(latexLetter(letters[i:end]))
 		i = end
 	}
-	return out.String()
+	return strings.ReplaceAll(out.String(), "{}}"+cyrillicFont, "{}") // one group for a Cyrillic word
 }
 
 // latexLetter sets a letter with the accents that follow it.
 func latexLetter(letter []rune) string {
-	if unicode.Is(unicode.Cyrillic, letter[0]) {
-		letter = []rune(norm.NFC.String(string(letter))) // the font has й and ё whole
-		if letter[0] == 'ї' || letter[0] == 'Ї' || letter[0] == 'ў' || letter[0] == 'Ў' {
-			letter = []rune(norm.NFD.String(string(letter)))
-		}
+	whole := []rune(norm.NFC.String(string(letter)))
+	if _, known := symbols[whole[0]]; known || unicode.Is(unicode.Cyrillic, whole[0]) {
+		letter = whole
 	}
 	text := latexRune(letter[0])
-	if len(letter) > 1 && text == "i" && !strings.ContainsRune("\u0323\u0327\u0328\u0331", letter[1]) {
+	switch {
+	case len(letter) == 1:
+		return text
+	case len(letter) == 2 && letter[1] == '\u0301' && strings.HasPrefix(text, "$"): // the Greek tonos
+		return `$\acute{` + strings.Trim(text, "$") + "}$"
+	case len(text) > 1 || !unicode.IsLetter(letter[0]):
+		return codePoints(whole...)
+	case text == "i" && !strings.ContainsRune("\u0323\u0327\u0328\u0331", letter[1]):
 		text = `\i` // dotless under an accent
 	}
 	for _, mark := range letter[1:] {
 		switch accent, known := accents[mark]; {
-		case mark == '\u0328':
+		case mark == '\u0328' && len(letter) == 2:
 			text = inT1(`\k{` + text + "}")
-		case mark == '\u0338' && text == "=":
-			text = `$\neq$`
 		case !known:
-			text += latexRune(mark)
-		case strings.HasPrefix(text, "$") && accent == `\'`: // the Greek tonos
-			text = `$\acute{` + strings.Trim(text, "$") + "}$"
+			return codePoints(whole...)
 		default:
 			text = accent + "{" + text + "}"
 		}
 	}
 	return text
 }
+
+func codePoints(runes ...rune) (text string) {
+	for _, r := range runes {
+		text += fmt.Sprintf("{[%U]}", r)
+	}
+	return text
+}
+
+// cyrillicFont opens a group in the AMS's Cyrillic font, which comes with every
+// LaTeX but is not declared in all.
+const cyrillicFont = `{\protect\DeclareFontFamily{U}{wncy}{}\protect\DeclareFontShape{U}{wncy}{m}{n}{<->wncyr10}{}\usefont{U}{wncy}{m}{n}`
 
 func latexRune(r rune) string {
 	if text, known := symbols[r]; known {
@@ -76,10 +88,9 @@ func latexRune(r rune) string {
 		}
 		return `$\` + name + "$"
 	case slices.Contains(cyrillic, r):
-		// The AMS's Cyrillic font comes with every LaTeX, but is not declared in all.
-		return fmt.Sprintf(`{\protect\font\protect\cyrillic=wncyr10 at\fontdimen6\font\protect\cyrillic\symbol{%d}}`, slices.Index(cyrillic, r))
+		return fmt.Sprintf(`%s\symbol{%d}{}}`, cyrillicFont, slices.Index(cyrillic, r))
 	}
-	return fmt.Sprintf("{[U+%04X]}", r)
+	return codePoints(r)
 }
 
 func inT1(text string) string { return `{\fontencoding{T1}\selectfont` + text + "}" }
@@ -106,6 +117,7 @@ var symbols = map[rune]string{
 
 	'ß': `\ss{}`, 'æ': `\ae{}`, 'Æ': `\AE{}`, 'œ': `\oe{}`, 'Œ': `\OE{}`, 'ø': `\o{}`, 'Ø': `\O{}`, 'ł': `\l{}`, 'Ł': `\L{}`, 'ı': `\i{}`,
 	'ð': inT1(`\dh`), 'Ð': inT1(`\DH`), 'þ': inT1(`\th`), 'Þ': inT1(`\TH`), 'đ': inT1(`\dj`), 'Đ': inT1(`\DJ`), 'ŋ': inT1(`\ng`), 'Ŋ': inT1(`\NG`),
+	'ї': `\"{\i}`, 'Ї': `\"{I}`, 'ў': `\u{y}`, '≠': `$\neq$`,
 	'«': inT1(`\guillemotleft`), '»': inT1(`\guillemotright`), '„': inT1(`\quotedblbase`),
 	'–': "--", '—': "---", '‘': "`", '’': "'", '“': "``", '”': "''", '…': `\dots{}`, '¡': `\textexclamdown{}`, '¿': `\textquestiondown{}`,
 	'§': `\S{}`, '©': `\copyright{}`, '£': `\pounds{}`, '€': `\texteuro{}`, '†': `$\dagger$`, '°': `$^\circ$`,

@@ -82,17 +82,23 @@ func (b *builder) layOutHeadings(sides []string) {
 		t.Fields = append(t.Fields, key.title().Text)
 	}
 	for _, side := range sides {
-		over, tag := Title{Text: side}, ""
+		over, tag := side, ""
 		if side != "" {
 			tag = "[" + side + "]"
 			if !slices.Contains([]string{"solver", "method", "dataset"}, b.spec.Across) {
-				over.Text = b.spec.Across[strings.LastIndex(b.spec.Across, ".")+1:] + " " + side
+				over = b.spec.Across[strings.LastIndex(b.spec.Across, ".")+1:] + " " + side
 			}
 		}
 		for _, c := range b.columns {
-			heading := Heading{Title: c.title, Group: over}
-			if side != "" && len(b.columns) == 1 {
-				heading.Title, heading.Group = heading.Group, heading.Title
+			heading := Heading{Title: c.title, Group: c.group}
+			switch {
+			case side == "":
+			case len(b.columns) == 1:
+				heading = Heading{Title: Title{Text: over}, Group: c.title}
+			case c.group.Text != "":
+				heading.Group = Title{Text: over + ", " + c.group.Text}
+			default:
+				heading.Group.Text = over
 			}
 			t.Headings = append(t.Headings, heading)
 			for _, part := range c.parts {
@@ -159,8 +165,9 @@ func (b *builder) record(line line) []results.Value {
 				record = append(record, part.values[e])
 			}
 		}
-		if runs := b.entries[e].Runs; b.pools() {
-			record = append(record, countValue(len(runs)), countValue(countFunc(runs, func(i int) bool { return b.Runs[i].Lost() })))
+		if b.pools() {
+			kept, all := tally(b.observed.Measure, b.Sample(b.observed, b.entries[e].Runs))
+			record = append(record, countValue(all), countValue(all-kept))
 		}
 	}
 	return record

@@ -13,7 +13,7 @@ import (
 
 // A statistic is a way to summarise a sample.
 type statistic struct {
-	meaning  string   // for the note
+	meaning  string   // the words for it in a note
 	suffixes []string // of the spread's fields
 	of       func(summary.Measure, summary.Sample) (centre float64, spread [2]float64)
 }
@@ -35,12 +35,12 @@ var statistics = map[string]statistic{
 			low, high := summary.BootstrapMedian(sorted)
 			return summary.Median(sorted), [2]float64{low, high}
 		}},
-	expected: {"the cost of all runs divided by the number that succeed", nil,
+	expected: {"An expected cost is that of all runs, divided by the number that", nil,
 		func(m summary.Measure, sample summary.Sample) (float64, [2]float64) {
 			cost, _ := sample.Restarts(m)
 			return cost, [2]float64{}
 		}},
-	solved: {"the share of runs that succeed", nil,
+	solved: {"Solved is the share of runs that", nil,
 		func(m summary.Measure, sample summary.Sample) (float64, [2]float64) {
 			_, share := sample.Restarts(m)
 			return share, [2]float64{}
@@ -79,7 +79,7 @@ func (b *builder) fillMeasure(c *column) {
 			c.cells[e].Tally = fmt.Sprint(kept, "/", all)
 		}
 		switch spread := spreads[e]; {
-		case all < 2 || math.IsNaN(spread[0]):
+		case all < 2 || math.IsNaN(spread[0]) || math.IsInf(spread[0], 1):
 		case len(statistic.suffixes) == 1:
 			c.cells[e].Spread = "± " + n.format(spread[0])
 		case len(statistic.suffixes) == 2:
@@ -114,15 +114,16 @@ func (c *column) loss(e int) float64 {
 
 // A verdict says what lay behind a table's bold marks.
 type verdict struct {
-	marked bool
-	// pairs and tests belong to the weakest family of tests: the fewest pairs,
-	// and with those the most tests.
-	pairs, tests int
+	marked, tested bool
+	single         bool           // some comparison rested on one seed
+	powerless      summary.Family // the first that could separate nothing
 }
 
-func (v *verdict) note(pairs, tests int) {
-	if pairs > 0 && (v.pairs == 0 || pairs < v.pairs || pairs == v.pairs && tests > v.tests) {
-		v.pairs, v.tests = pairs, tests
+func (v *verdict) note(family summary.Family) {
+	v.single = v.single || family.Pairs == 1
+	v.tested = v.tested || family.Tests > 0
+	if family.Powerless() && !v.powerless.Powerless() {
+		v.powerless = family
 	}
 }
 
@@ -160,12 +161,12 @@ func (c *column) markLeaders(contest []int, v *verdict) {
 	if len(rivals) < 2 || !slices.ContainsFunc(samples, differs) {
 		return
 	}
-	leads, pairs := summary.Leaders(c.series.Measure, samples, losses)
+	leads, family := summary.Leaders(c.series.Measure, samples, losses)
 	for k, e := range rivals {
 		c.cells[e].Bold = leads[k]
 		v.marked = v.marked || leads[k]
 	}
-	v.note(pairs, len(rivals)-1)
+	v.note(family)
 }
 
 // addPublished sets the published figures of a column beside the measured ones.

@@ -1,6 +1,7 @@
 package table
 
 import (
+	"cmp"
 	"fmt"
 	"slices"
 	"strconv"
@@ -20,11 +21,10 @@ func (b *builder) note(n Note) {
 func (b *builder) warn(text string) { b.note(Note{Text: text, Warning: true}) }
 
 func (b *builder) launchWarnings() []Note {
-	if b.Complete {
-		return nil
+	if shortfall := b.Shortfall(); shortfall != "" {
+		return []Note{{Text: shortfall, Warning: true}}
 	}
-	return []Note{{Warning: true, Text: fmt.Sprintf(
-		"Launch %d is incomplete: it has %d of its %d runs, and these figures may change.", b.ID, b.Computed+b.Reused, b.Planned)}}
+	return nil
 }
 
 // units names the seeds and folds of the table's runs.
@@ -76,16 +76,16 @@ func (b *builder) noteStatistics() {
 	default:
 		b.note(Note{Text: "Cells summarise " + b.units() + "."})
 		for _, name := range used {
-			titles := distinct(b.measures(func(c *column) bool { return c.Summary == name }), func(c *column) string { return c.title.Text })
+			titles := distinct(b.measures(func(c *column) bool { return c.Summary == name }), func(c *column) string { return cmp.Or(c.group.Text, c.title.Text) })
 			b.note(Note{Text: strings.Join(titles, ", ") + ": " + statistics[name].meaning + "."})
 		}
 	}
 	for _, c := range b.measures((*column).isPooled) {
-		success := "converging"
+		success := " converge."
 		if c.series.Target != nil {
-			success = "reaching the target"
+			success = " reach the target."
 		}
-		b.note(Note{Text: fmt.Sprintf("%s%s is %s, by %s.", strings.ToUpper(c.Summary[:1]), c.Summary[1:], statistics[c.Summary].meaning, success)})
+		b.note(Note{Text: statistics[c.Summary].meaning + success})
 	}
 	for _, c := range b.measures(func(c *column) bool { return c.series.Layer > 0 }) {
 		if slices.ContainsFunc(c.cells, func(cell Cell) bool { return !cell.Number }) {
@@ -97,16 +97,13 @@ func (b *builder) noteStatistics() {
 func (b *builder) noteVerdict(v verdict) {
 	switch {
 	case !v.marked:
-		return
-	case b.anyRepeats() || b.pools() && v.pairs != 1:
+	case v.tested:
 		b.note(Note{Mark: BoldMark, Text: "marks the best, and those that a paired Wilcoxon test with Holm's correction cannot separate from it at the 5% level."})
 	default:
 		b.note(Note{Mark: BoldMark, Text: "marks the best."})
 	}
 	b.notePower(v)
 }
-
-func (b *builder) anyRepeats() bool { return len(b.repeaters()) > 0 }
 
 // repeaters returns the solvers whose seeds count as one observation.
 func (b *builder) repeaters() []string {
@@ -123,15 +120,15 @@ func (b *builder) repeaters() []string {
 
 // notePower warns where there are too few pairs for any test to succeed.
 func (b *builder) notePower(v verdict) {
-	least := summary.LeastP(v.pairs)
-	p := notation{digits: 3, trimmed: true}.format(least)
-	switch {
-	case v.pairs == 0:
-	case v.pairs == 1:
+	if v.single {
 		b.warn("One seed allows no test: with another, the order may differ.")
-	case least > summary.Level:
-		b.warn(fmt.Sprintf("With %d paired runs no two-sided p can be below %s, so no difference can be significant; use more seeds.", v.pairs, p))
-	case least*float64(v.tests) > summary.Level:
-		b.warn(fmt.Sprintf("With %d paired runs no two-sided p can be below %s, which is not significant among %d tests; use more seeds.", v.pairs, p, v.tests))
+	}
+	if f := v.powerless; f.Powerless() {
+		among := ""
+		if f.LeastP() <= summary.Level {
+			among = fmt.Sprintf(" among %d tests", f.Tests)
+		}
+		b.warn(fmt.Sprintf("With %d paired runs no two-sided p can be below %s, which is not significant%s, so none is marked as the best; use more seeds.",
+			f.Pairs, notation{digits: 3, trimmed: true}.format(f.LeastP()), among))
 	}
 }

@@ -114,18 +114,21 @@ func (b *builder) noteTuning() {
 	} else {
 		b.note(Note{Text: "Tuned by the " + by + " on seeds " + b.Outline.TuningSeeds + ", which no result uses."})
 	}
-	warnings := distinct(b.entries, func(e entry) string {
-		texts := distinct(b.CellsOf(e.Runs), func(c *results.Cell) string { return c.Warning })
-		if texts == nil {
-			return ""
+	for _, alike := range partition(len(b.cells), func(i int) string { return b.cells[i].Warning }) {
+		if warning := b.cells[alike[0]].Warning; warning != "" {
+			b.warn("Tuning " + listed(distinct(alike, func(i int) string { return b.describe(b.cells[i]) }), "; ") + ": " + warning + ".")
 		}
-		keys := slices.DeleteFunc(append(names(b.keys), b.spec.Across), func(key string) bool { return key == "seed" })
-		name := slices.DeleteFunc(b.values(e, keys), func(value string) bool { return value == "" })
-		return strings.Join(name, ", ") + ": " + strings.Join(texts, ", ")
-	})
-	if warnings != nil {
-		b.warn("Tuning of " + listed(warnings, "; ") + ".")
 	}
+}
+
+// describe names a cell by its solver, and by the other keys that the table shows.
+func (b *builder) describe(cell *results.Cell) string {
+	keys := slices.DeleteFunc(append(names(b.keys), b.spec.Across), func(key string) bool { return key == "solver" || key == "seed" })
+	values := distinct(keys, func(key string) string { return b.Value(&results.Run{Cell: cell}, key) })
+	if values == nil {
+		return cell.Solver
+	}
+	return cell.Solver + " (" + strings.Join(values, ", ") + ")"
 }
 
 // noteGaps says where the optima came from, and whether they can be trusted.

@@ -10,34 +10,39 @@ import (
 	"github.com/gradus/gradus/results"
 )
 
-// FromQuery returns the result of a query as a table. Its cells have that many
-// significant digits, or for 0 all that there are.
+// FromQuery returns the result of a query as [FromRecords] does.
 func FromQuery(ctx context.Context, db *results.DB, query string, digits int) (*Table, error) {
-	t := new(Table)
-	err := db.Query(ctx, query, func(columns []string) error {
-		for _, name := range columns {
-			t.addHeading(Heading{Title: Title{Text: name}}, name)
-		}
+	var columns []string
+	var records [][]results.Value
+	err := db.Query(ctx, query, func(names []string) error {
+		columns = names
 		return nil
 	}, func(values []results.Value) error {
-		t.Records = append(t.Records, slices.Clone(values))
-		t.Rows = append(t.Rows, Row{Cells: make([]Cell, len(values))})
+		records = append(records, slices.Clone(values))
 		return nil
 	})
 	if err != nil {
 		return nil, err
 	}
-	reals := make([]float64, len(t.Records))
-	for column := range t.Fields {
-		for i, record := range t.Records {
+	return FromRecords(columns, records, digits), nil
+}
+
+// FromRecords returns a plain table. Its cells have that many significant
+// digits, or for 0 all that there are.
+func FromRecords(columns []string, records [][]results.Value, digits int) *Table {
+	t := &Table{Records: records, Rows: make([]Row, len(records))}
+	reals := make([]float64, len(records))
+	for column, name := range columns {
+		t.addHeading(Heading{Title: Title{Text: name}}, name)
+		for i, record := range records {
 			reals[i] = record[column].Real
 		}
 		n := notationFor(reals, digits)
-		for i, record := range t.Records {
-			t.Rows[i].Cells[column] = n.valueCell(record[column])
+		for i, record := range records {
+			t.Rows[i].Cells = append(t.Rows[i].Cells, n.valueCell(record[column]))
 		}
 	}
-	return t, nil
+	return t
 }
 
 func (n notation) valueCell(v results.Value) Cell {

@@ -78,7 +78,7 @@ func (t *Table) Remarks() []string {
 	var remarks []string
 	for _, note := range t.Notes {
 		if !note.isLegend() {
-			remarks = append(remarks, note.Text)
+			remarks = append(remarks, visible(note.Text))
 		}
 	}
 	return remarks

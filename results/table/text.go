@@ -51,8 +51,13 @@ func (t *Table) writeText(out printer) error {
 func (t *Table) render(w *bytes.Buffer, grid [][]string, options ...tablewriter.Option) error {
 	alignment := make(tw.Alignment, len(t.Headings))
 	for column := range alignment {
-		if alignment[column] = tw.AlignLeft; t.numeric(column) {
+		switch {
+		case slices.ContainsFunc(t.Rows, func(row Row) bool { return row.Cells[column].Spread != "" }):
+			alignment[column] = tw.AlignCenter
+		case t.numeric(column):
 			alignment[column] = tw.AlignRight
+		default:
+			alignment[column] = tw.AlignLeft
 		}
 	}
 	table := tablewriter.NewTable(w, append(options,
@@ -75,9 +80,10 @@ func (t *Table) textGrid(stacked bool) [][]string {
 	for column, heading := range t.Headings {
 		header[column] = visible(heading.Text)
 	}
-	for _, span := range t.spans() {
+	for _, span := range t.spans() { // a group is named over its first column
+		over := visible(span.group.Text)
 		for column := span.first; column < span.first+span.count; column++ {
-			header[column] = visible(span.group.Text) + "\n" + header[column]
+			header[column], over = over+"\n"+header[column], ""
 		}
 	}
 	widths := make([]numberWidths, len(t.Headings))
