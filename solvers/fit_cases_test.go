@@ -37,7 +37,7 @@ func TestFitsLeaveAStartNearZero(t *testing.T) {
 		for _, start := range []float64{0, 1e-12, 5} {
 			for _, solver := range []solvers.Solver{&solvers.TRF{Bounded: bounds, FitTolerances: tolerances}, &solvers.TRF{FitTolerances: tolerances},
 				&solvers.Dogbox{Bounded: bounds, FitTolerances: tolerances}, &solvers.LM{FitTolerances: tolerances}} {
-				if r := runFit(t, fit, []float64{start}, solver, solvers.Stop{}); r.Status != solvers.Converged || math.Abs(r.X[0]-2) > 1e-7 {
+				if r := minimize(t, fit, []float64{start}, solver, solvers.Stop{}); r.Status != solvers.Converged || math.Abs(r.X[0]-2) > 1e-7 {
 					t.Errorf("%+v from %g: %s at %g, want 2", solver, start, r.Status, r.X[0])
 				}
 			}
@@ -54,7 +54,7 @@ func TestFitsShortenAStepThatLeavesTheDomain(t *testing.T) {
 			}
 			return math.Log(x)
 		}, func(x float64) float64 { return 1 / x })
-		r := runFit(t, fit, []float64{10}, solver, solvers.Stop{})
+		r := minimize(t, fit, []float64{10}, solver, solvers.Stop{})
 		if undefined == 0 || r.Status != solvers.Converged || math.Abs(r.X[0]-1) > 1e-7 {
 			t.Errorf("%s at %g after %d undefined trials, want 1", r.Status, r.X[0], undefined)
 		}
@@ -64,7 +64,7 @@ func TestFitsShortenAStepThatLeavesTheDomain(t *testing.T) {
 func TestFitsGoOnAfterARejectedStep(t *testing.T) {
 	forEachFitSolver(t, func(t *testing.T, solver solvers.Solver) {
 		problem := classic.Named("rosenbrock")
-		r := runFit(t, problem.Fit(), problem.Start, solver, solvers.Stop{Tolerance: 1e-3})
+		r := minimize(t, problem.Fit(), problem.Start, solver, solvers.Stop{Tolerance: 1e-3})
 		if rejected := r.Counts.F - 1 - int64(r.Iterations); rejected == 0 || r.Objective > 1e-10 {
 			t.Errorf("the objective is %g after %d rejections", r.Objective, rejected)
 		}
@@ -74,7 +74,7 @@ func TestFitsGoOnAfterARejectedStep(t *testing.T) {
 func TestFitsStallOnAJacobianThatIsNotFinite(t *testing.T) {
 	forEachFitSolver(t, func(t *testing.T, solver solvers.Solver) {
 		fit := scalarFit(func(x float64) float64 { return math.Sqrt(x) - 1 }, func(x float64) float64 { return 0.5 / math.Sqrt(x) })
-		if r := runFit(t, fit, []float64{0}, solver, solvers.Stop{}); r.Status != solvers.Stalled || r.X[0] != 0 {
+		if r := minimize(t, fit, []float64{0}, solver, solvers.Stop{}); r.Status != solvers.Stalled || r.X[0] != 0 {
 			t.Errorf("%s at %g", r.Status, r.X[0])
 		}
 	})
@@ -83,7 +83,7 @@ func TestFitsStallOnAJacobianThatIsNotFinite(t *testing.T) {
 func TestFitsInterpolateFewerRowsThanWeights(t *testing.T) {
 	forEachFitSolver(t, func(t *testing.T, solver solvers.Solver) {
 		problem := fitNetwork(t, model.Network{}, model.Objective{}, wavyRows(15, 3, 1))
-		if r := runFit(t, problem, problem.Start(1), solver, solvers.Stop{}); r.Status != solvers.Converged || r.Objective > 1e-20 {
+		if r := minimize(t, problem, problem.Start(1), solver, solvers.Stop{}); r.Status != solvers.Converged || r.Objective > 1e-20 {
 			t.Errorf("%s with %g", r.Status, r.Objective)
 		}
 	})
@@ -95,7 +95,7 @@ func TestFitsTrainANetwork(t *testing.T) {
 		if _, slow := solver.(*solvers.Dogbox); slow {
 			share = 0.5
 		}
-		if r := runFit(t, problem, problem.Start(1), solver, solvers.Stop{MaxIterations: 50}); r.Objective > share*r.Trace[0].Objective {
+		if r := minimize(t, problem, problem.Start(1), solver, solvers.Stop{MaxIterations: 50}); r.Objective > share*r.Trace[0].Objective {
 			t.Errorf("the objective fell from %g to %g", r.Trace[0].Objective, r.Objective)
 		}
 	})
@@ -109,7 +109,7 @@ func TestFitsHonourWeightLossAndPenalty(t *testing.T) {
 			objective.L2.Weight = 0.1
 			problem := fitNetwork(t, model.Network{Hidden: []int{}}, objective, wavyRows(300, 4, 2))
 			// Every residual starts far out on the loss's straight part.
-			r := runFit(t, problem, slices.Repeat([]float64{20}, problem.Dim()), solver, solvers.Stop{})
+			r := minimize(t, problem, slices.Repeat([]float64{20}, problem.Dim()), solver, solvers.Stop{})
 			if r.Status != solvers.Converged || r.GradientNorm > 1e-7*r.Objective {
 				t.Errorf("%+v: %s with gradient %g", objective, r.Status, r.GradientNorm)
 			}
@@ -130,8 +130,8 @@ func TestJacobianScalingIgnoresUnits(t *testing.T) {
 					plain.Jac(j, []float64{x[0] * unit, x[1]})
 					j.SetCol(0, []float64{j.At(0, 0) * unit, j.At(1, 0) * unit})
 				}}
-			want := runFit(t, plain, []float64{-1.2, 1}, solver, solvers.Stop{MaxIterations: 5})
-			got := runFit(t, stretched, []float64{-1.2 / unit, 1}, solver, solvers.Stop{MaxIterations: 5})
+			want := minimize(t, plain, []float64{-1.2, 1}, solver, solvers.Stop{MaxIterations: 5})
+			got := minimize(t, stretched, []float64{-1.2 / unit, 1}, solver, solvers.Stop{MaxIterations: 5})
 			if got.Counts != want.Counts || math.Abs(got.Objective-want.Objective) > 1e-9 {
 				t.Errorf("%T by %s: %g, and %g in plain units", solver, f, got.Objective, want.Objective)
 			}
@@ -157,7 +157,7 @@ func TestBoundedFitsAgreeAndStayInside(t *testing.T) {
 	for _, l := range []solvers.Linearization{{}, {Factorization: solvers.Cholesky}, {Scaling: solvers.JacobianScaling}} {
 		for _, solver := range []solvers.Solver{&solvers.Dogbox{Linearization: l, Bounded: bounds}, &solvers.TRF{Linearization: l, Bounded: bounds}} {
 			problem := &boundsWatch{Problem: fitNetwork(t, model.Network{Hidden: []int{}}, model.Objective{}, rows)}
-			r := runFit(t, problem, problem.Start(1), solver, solvers.Stop{})
+			r := minimize(t, problem, problem.Start(1), solver, solvers.Stop{})
 			if first == nil {
 				first = r.X
 			}
@@ -165,7 +165,7 @@ func TestBoundedFitsAgreeAndStayInside(t *testing.T) {
 				t.Errorf("%+v: %s with gradient %g, reaching %g", solver, r.Status, r.GradientNorm, problem.largest)
 			}
 			layered := fitNetwork(t, model.Network{Hidden: []int{3}}, model.Objective{}, rows)
-			r = runFit(t, layered, layered.Start(1), solvers.Layerwise{Solver: solver}, solvers.Stop{MaxIterations: 3})
+			r = minimize(t, layered, layered.Start(1), solvers.Layerwise{Solver: solver}, solvers.Stop{MaxIterations: 3})
 			if floats.Norm(r.X, math.Inf(1)) > limit || r.Objective >= r.Trace[0].Objective {
 				t.Errorf("%+v by layers: %g at %v", solver, r.Objective, r.X)
 			}
@@ -199,7 +199,7 @@ func TestMarquardtFollowsHaganAndMenhaj(t *testing.T) {
 	}
 	for _, problem := range []*model.Problem{sum, fitNetwork(t, model.Network{Hidden: []int{3}}, model.Objective{}, rows)} {
 		for _, f := range []solvers.Factorization{solvers.Cholesky, solvers.QR} {
-			r := runFit(t, problem, start, &solvers.Marquardt{Factorization: f}, solvers.Stop{MaxIterations: iterations})
+			r := minimize(t, problem, start, &solvers.Marquardt{Factorization: f}, solvers.Stop{MaxIterations: iterations})
 			if miss := floats.Distance(r.X, x.RawVector().Data, 2); miss > 1e-5 || r.Counts.F != evaluations*r.Rows || r.Counts.J != iterations*r.Rows {
 				t.Errorf("by %s: off by %g, with counts %+v for %d values", f, miss, r.Counts, evaluations)
 			}
@@ -224,7 +224,7 @@ func noisyClasses() *dataset.Rows {
 func TestGaussNewtonMatrixServesCrossEntropy(t *testing.T) {
 	for _, solver := range []solvers.Solver{&solvers.Marquardt{}, &solvers.GaussNewton{}} {
 		problem := fitNetwork(t, model.Network{Hidden: []int{}}, model.Objective{Loss: model.CrossEntropy}, noisyClasses())
-		if r := runFit(t, problem, problem.Start(1), solver, solvers.Stop{}); r.Status != solvers.Converged || r.GradientNorm > 1e-9 || r.Iterations > 15 {
+		if r := minimize(t, problem, problem.Start(1), solver, solvers.Stop{}); r.Status != solvers.Converged || r.GradientNorm > 1e-9 || r.Iterations > 15 {
 			t.Errorf("%T: %s with gradient %g after %d iterations", solver, r.Status, r.GradientNorm, r.Iterations)
 		}
 	}
@@ -235,7 +235,7 @@ func TestGaussNewtonTakesEveryLineSearch(t *testing.T) {
 		for _, safeguard := range []*float64{nil, new(0.0)} {
 			problem := classic.Named("helical-valley")
 			solver := &solvers.GaussNewton{LineSearch: solvers.LineSearch{Rule: rule}, Safeguard: safeguard}
-			if r := runFit(t, problem.Fit(), problem.Start, solver, solvers.Stop{}); r.Status != solvers.Converged || r.Objective > 1e-20 || r.Iterations > 20 {
+			if r := minimize(t, problem.Fit(), problem.Start, solver, solvers.Stop{}); r.Status != solvers.Converged || r.Objective > 1e-20 || r.Iterations > 20 {
 				t.Errorf("%s: %s with %g after %d iterations", rule, r.Status, r.Objective, r.Iterations)
 			}
 		}
@@ -247,7 +247,7 @@ func TestEachFitToleranceEndsARun(t *testing.T) {
 		for _, solver := range []solvers.Solver{&solvers.LM{FitTolerances: own}, &solvers.TRF{FitTolerances: own}, &solvers.Dogbox{FitTolerances: own},
 			&solvers.GaussNewton{FitTolerances: own}, &solvers.Marquardt{FitTolerances: own}} {
 			problem := classic.Named("bard")
-			r := runFit(t, problem.Fit(), problem.Start, solver, solvers.Stop{})
+			r := minimize(t, problem.Fit(), problem.Start, solver, solvers.Stop{})
 			if r.Status != solvers.Converged || r.Reason != reason || math.Abs(r.Objective-0.00410744) > 1e-5 {
 				t.Errorf("%T with %s: %s (%s) at %g", solver, reason, r.Status, r.Reason, r.Objective)
 			}

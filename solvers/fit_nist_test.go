@@ -162,7 +162,7 @@ func TestNISTNonlinear(t *testing.T) {
 				file.rows[i][0] = math.Log(file.rows[i][0])
 			}
 			for start := range 2 {
-				result := runFit(t, file.fit(curve), file.column(start), c.solver, solvers.Stop{MaxEvals: 10_000})
+				result := minimize(t, file.fit(curve), file.column(start), c.solver, solvers.Stop{MaxEvals: 10_000})
 				if digits := correctDigits(result.X, file.column(2)); digits >= 6 {
 					solved++
 				} else {
@@ -214,7 +214,7 @@ func TestNISTLinear(t *testing.T) {
 		rows := loadFitRows(t, file.designFile(t, columns))
 		for _, factorization := range []solvers.Factorization{solvers.QR, solvers.SVD} {
 			problem := fitNetwork(t, model.Network{Hidden: []int{}, Bias: &bias}, model.Objective{}, rows)
-			result := runFit(t, problem, problem.Start(1), &solvers.LinearFit{Factorization: factorization}, solvers.Stop{})
+			result := minimize(t, problem, problem.Start(1), &solvers.LinearFit{Factorization: factorization}, solvers.Stop{})
 			digits := correctDigits(result.X, certified)
 			t.Logf("%s by %s: %.1f digits", name, factorization, digits)
 			if full := fmt.Sprintf("solved, rank %d of %[1]d", len(certified)); digits < least || result.Status != solvers.Converged || result.Reason != full {

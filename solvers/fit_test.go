@@ -1,6 +1,7 @@
 package solvers_test
 
 import (
+	"fmt"
 	"math"
 	"os"
 	"path/filepath"
@@ -13,6 +14,7 @@ import (
 	"github.com/gradus/gradus/model/dataset"
 	"github.com/gradus/gradus/solvers"
 	"github.com/gradus/gradus/solvers/internal/classic"
+	"github.com/gradus/gradus/solvers/solvertest"
 )
 
 func fitDataFile(t testing.TB, name string) string {
@@ -55,15 +57,6 @@ func fitNetwork(t testing.TB, n model.Network, o model.Objective, rows *dataset.
 	return problem
 }
 
-func runFit(t testing.TB, p solvers.Problem, start []float64, solver solvers.Solver, stop solvers.Stop) solvers.Result {
-	t.Helper()
-	result, err := solvers.Minimize(t.Context(), p, start, solver, solvers.Options{Stop: stop})
-	if err != nil {
-		t.Fatal(err)
-	}
-	return result
-}
-
 // fitSolvers returns the iterative least-squares methods.
 func fitSolvers(f solvers.Factorization) map[string]solvers.Solver {
 	l := solvers.Linearization{Factorization: f}
@@ -93,7 +86,7 @@ func TestLeastSquaresMatchSciPy(t *testing.T) {
 			var ours, theirs solvers.Counts
 			for _, trace := range classic.Solved(method) {
 				fit, start := trace.Fit()
-				r := runFit(t, fit, start, solverForFitTrace(trace, factorization), solvers.Stop{MaxIterations: 1000})
+				r := minimize(t, fit, start, solverForFitTrace(trace, factorization), solvers.Stop{MaxIterations: 1000})
 				if r.Status != solvers.Converged || math.Abs(r.Objective-trace.Objective) > 1e-7*trace.Objective+1e-11 || floats.Distance(r.X, trace.X, 2) > 1e-3 {
 					t.Errorf("%s by %s: %s at %v with %g, want %v with %g", trace.ID, factorization, r.Status, r.X, r.Objective, trace.X, trace.Objective)
 				}
@@ -104,5 +97,19 @@ func TestLeastSquaresMatchSciPy(t *testing.T) {
 				t.Errorf("%s by %s takes over 10%% more evaluations than SciPy", method, factorization)
 			}
 		}
+	}
+}
+
+// The suite tries each method's defaults by itself.
+func TestFitVariantsKeepTheContract(t *testing.T) {
+	other := solvers.Linearization{Factorization: solvers.Cholesky, Scaling: solvers.JacobianScaling}
+	wide := solvers.Bounded{Bounds: []float64{-3, 3}}
+	for _, solver := range []solvers.Solver{
+		&solvers.LM{Linearization: other}, &solvers.TRF{Linearization: other, Bounded: wide}, &solvers.Dogbox{Linearization: other, Bounded: wide},
+		&solvers.TRF{Bounded: wide}, &solvers.Dogbox{Bounded: wide}, &solvers.Marquardt{Factorization: solvers.QR},
+		&solvers.GaussNewton{Linearization: other, LineSearch: solvers.LineSearch{Rule: solvers.StrongWolfe}},
+		&solvers.LinearFit{Factorization: solvers.Cholesky}, &solvers.LinearFit{Factorization: solvers.SVD},
+	} {
+		t.Run(fmt.Sprintf("%T", solver), func(t *testing.T) { solvertest.Run(t, solver) })
 	}
 }

@@ -39,7 +39,7 @@ func (f thesisFit) run(t testing.TB, rows *dataset.Rows, seed uint64) solvers.Re
 	network := model.Network{Activation: []model.Activation{logistic}, Output: logistic, Bias: new(false),
 		Init: model.Init{Uniform: []float64{0, 1}, Generator: "numpy"}}
 	problem := fitNetwork(t, network, model.Objective{Loss: f.loss, Reduce: "sum"}, rows)
-	return runFit(t, problem, problem.Start(seed), solvers.Layerwise{Solver: f.solver}, solvers.Stop{Tolerance: 1e-3, MaxIterations: 200})
+	return minimize(t, problem, problem.Start(seed), solvers.Layerwise{Solver: f.solver}, solvers.Stop{Tolerance: 1e-3, MaxIterations: 200})
 }
 
 func TestThesisLeastSquaresRows(t *testing.T) {
@@ -87,7 +87,7 @@ func BenchmarkLeastSquaresOn51Weights(b *testing.B) {
 		b.Run(name, func(b *testing.B) {
 			problem := fitNetwork(b, model.Network{}, model.Objective{}, wavyRows(200, 3, 1))
 			perJacobian(b, func() solvers.Result {
-				return runFit(b, problem, problem.Start(1), solver, solvers.Stop{MaxIterations: 100})
+				return minimize(b, problem, problem.Start(1), solver, solvers.Stop{MaxIterations: 100})
 			})
 		})
 	}

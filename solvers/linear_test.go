@@ -23,7 +23,7 @@ func TestLinearFindsTheRankOfMushrooms(t *testing.T) {
 	rows := loadFitRows(t, fitDataFile(t, "libsvm/mushrooms"))
 	forEachLinearFit(t, func(t *testing.T, solver solvers.Solver) {
 		problem := fitNetwork(t, model.Network{Hidden: []int{}}, model.Objective{}, rows)
-		r := runFit(t, problem, problem.Start(1), solver, solvers.Stop{})
+		r := minimize(t, problem, problem.Start(1), solver, solvers.Stop{})
 		if r.Status != solvers.Converged || r.Reason != "solved, rank 84 of 113" || r.GradientNorm > 1e-10 {
 			t.Errorf("%s (%s) with gradient %g", r.Status, r.Reason, r.GradientNorm)
 		}
@@ -36,11 +36,11 @@ func TestLinearFindsTheShortestSolution(t *testing.T) {
 	exact := *fit
 	exact.Jac = func(j *mat.Dense, _ []float64) { j.Copy(mat.NewDense(2, 3, []float64{1, 2, 0, 1, 2, 0})) }
 	forEachLinearFit(t, func(t *testing.T, solver solvers.Solver) {
-		r := runFit(t, &exact, []float64{30, -7, 9}, solver, solvers.Stop{})
+		r := minimize(t, &exact, []float64{30, -7, 9}, solver, solvers.Stop{})
 		if r.Reason != "solved, rank 1 of 3" || floats.Distance(r.X, []float64{1, 2, 0}, 2) > 1e-14 {
 			t.Errorf("%v (%s)", r.X, r.Reason)
 		}
-		if r := runFit(t, fit, []float64{30, -7, 9}, solver, solvers.Stop{}); r.Objective > 1+1e-6 {
+		if r := minimize(t, fit, []float64{30, -7, 9}, solver, solvers.Stop{}); r.Objective > 1+1e-6 {
 			t.Errorf("by differences: %g at %v (%s)", r.Objective, r.X, r.Reason)
 		}
 	})
@@ -52,7 +52,7 @@ func TestLinearSolvesOutputLayers(t *testing.T) {
 		for _, network := range []model.Network{{Hidden: []int{}}, radial} {
 			for _, objective := range []model.Objective{{}, {L2: model.Penalty{Weight: 0.1}}, {L2: model.Penalty{Weight: 3}, Reduce: "sum"}} {
 				problem := fitNetwork(t, network, objective, wavyRows(500, 3, 3))
-				r := runFit(t, problem, problem.Start(1), solver, solvers.Stop{})
+				r := minimize(t, problem, problem.Start(1), solver, solvers.Stop{})
 				if r.Status != solvers.Converged || r.Iterations != 1 || r.Counts.J != r.Rows || r.GradientNorm > 1e-11*r.Objective {
 					t.Errorf("%v, %+v: %s with gradient %g and counts %+v", network.Hidden, objective, r.Status, r.GradientNorm, r.Counts)
 				}

@@ -28,14 +28,14 @@ const (
 // NewTriangle returns a Triangle without equations. The number expected serves
 // only to keep a small problem's memory small.
 func NewTriangle(n, expected int) *Triangle {
-	const lanes = 8
+	const lanes = 8 // a row is an odd number of cache lines
 	width := narrowPanel
 	if n > wideFromCols {
 		width = widePanel
 	}
 	return &Triangle{
 		system:  kernel.NewMatrix(n, n+1),
-		pending: kernel.NewMatrix(n+1, min((expected/lanes+1)*lanes, blockEquations)),
+		pending: kernel.NewMatrix(n+1, min(((expected/lanes+1)|1)*lanes, blockEquations)),
 		taus:    make([]float64, n),
 		update:  kernel.NewMatrix(width, n),
 	}
