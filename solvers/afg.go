@@ -39,10 +39,13 @@ func (m *AFG) Demands(p Problem) (Demands, error) {
 
 // Solve implements [Solver].
 func (m *AFG) Solve(run *Run, x []float64) (Exit, error) {
-	line := newSearchLine(run, x, nil)
+	line := newSearchLine(run)
 	ahead, next, advance := &line.from, &line.to, make([]float64, len(x))
-	value, t, step := ahead.f, 1.0, 1/kernel.Norm(ahead.g)
-	for !meetsGTol(ahead.g, m.GTol) {
+	copy(ahead.x, x)
+	m.evaluateAhead(line)
+	line.floor = newRoundingFloor(ahead.f)
+	value, t, step := math.Inf(1), 1.0, 1/kernel.Norm(ahead.g)
+	for ; !meetsGTol(ahead.g, m.GTol); m.evaluateAhead(line) {
 		taken, found := m.stepDown(line, step)
 		if !found && slices.Equal(ahead.x, x) {
 			return NoStep, nil
@@ -50,7 +53,6 @@ func (m *AFG) Solve(run *Run, x []float64) (Exit, error) {
 		if !found { // the momentum led where no step can be found
 			t = 1
 			copy(ahead.x, x)
-			line.evaluate(ahead)
 			continue
 		}
 		if !run.Accept(next.x) {
@@ -60,7 +62,7 @@ func (m *AFG) Solve(run *Run, x []float64) (Exit, error) {
 		if m.Restart == "gradient" && kernel.Dot(ahead.g, advance) > 0 || m.Restart == "objective" && next.f > value {
 			t = 1
 		}
-		// The objective need not fall from step to step, but it must from restart to restart.
+		// The objective need not fall from step to step, so only restarts tell of progress.
 		if t == 1 && m.Step == 0 && line.floor.reached(ahead) {
 			return NoStep, nil
 		}
@@ -68,12 +70,20 @@ func (m *AFG) Solve(run *Run, x []float64) (Exit, error) {
 		nextT := float64(0.5 * (1 + math.Sqrt(math.FMA(4*t, t, 1))))
 		kernel.AddScaled(ahead.x, x, (t-1)/nextT, advance)
 		value, t, step = next.f, nextT, taken/m.Decay
-		line.evaluate(ahead)
 	}
 	if !slices.Equal(ahead.x, x) && !run.Accept(ahead.x) {
 		return Stopped, nil
 	}
 	return GTolMet, nil
+}
+
+// evaluateAhead finds the gradient at y, and the value too if L is estimated.
+func (m *AFG) evaluateAhead(line *searchLine) {
+	if m.Step > 0 {
+		line.run.Gradient(line.from.g, line.from.x)
+	} else {
+		line.evaluate(&line.from)
+	}
 }
 
 // stepDown leaves in line.to the end of a step down the gradient.

@@ -31,7 +31,7 @@ func (m *BFGS) Solve(run *Run, x []float64) (Exit, error) {
 	h := inverseHessian{kernel.NewMatrix(len(x), len(x)), kernel.NewMatrix(3, len(x))}
 	direction := func(p []float64, at *descentState) float64 {
 		if at.fresh {
-			h.reset()
+			h.reset(m.firstScale(p, at))
 		} else if sy := m.secantCurvature(at); sy > 0 {
 			h.update(at.s, at.y, sy)
 		}
@@ -43,15 +43,24 @@ func (m *BFGS) Solve(run *Run, x []float64) (Exit, error) {
 	return descent{search: m.LineSearch, direction: direction, remembers: true, gtol: m.GTol}.solve(run, x)
 }
 
+// firstScale returns 1, unless the search can only shorten steps that the
+// identity would make too short already.
+func (m *BFGS) firstScale(p []float64, at *descentState) float64 {
+	if m.Rule == Armijo {
+		return max(1, at.steepest(p))
+	}
+	return 1
+}
+
 type inverseHessian struct {
 	kernel.Matrix
 	factors kernel.Matrix // the rows s, u, s
 }
 
-func (h inverseHessian) reset() {
+func (h inverseHessian) reset(diagonal float64) {
 	h.Zero()
 	for i := range h.Rows {
-		h.Set(i, i, 1)
+		h.Set(i, i, diagonal)
 	}
 }
 

@@ -16,7 +16,7 @@ func init() {
 type CG struct {
 	Formula    string `key:"formula" default:"polak-ribiere" choices:"polak-ribiere|fletcher-reeves|hestenes-stiefel|dai-yuan" help:"Formula for β, the share of the last direction in the next; a negative β counts as 0."`
 	Restart    int    `key:"restart,off" range:"[1,inf)" help:"Start afresh from the gradient after this many steps."`
-	LineSearch `defaults:"c2=0.1"`
+	LineSearch `defaults:"c2=0.4"`
 	GTol       float64 `key:"gtol,off" range:"(0,inf)" help:"Stop when the gradient's largest entry is at most this."`
 }
 
@@ -46,7 +46,8 @@ func (m *CG) Solve(run *Run, x []float64) (Exit, error) {
 			below = kernel.Dot(p, at.y)
 		}
 		kernel.Combine(p, max(above/below, 0), p, -1, at.g)
-		return at.likelyStep(p)
+		// After a step that gained much, the likely one can be far too long.
+		return min(at.likelyStep(p), 10*at.step)
 	}
 	return descent{search: m.LineSearch, direction: direction, remembers: true, gtol: m.GTol}.solve(run, x)
 }

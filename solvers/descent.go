@@ -1,6 +1,10 @@
 package solvers
 
-import "github.com/gradus/gradus/internal/kernel"
+import (
+	"math"
+
+	"github.com/gradus/gradus/internal/kernel"
+)
 
 // A descent is a method made of a direction and a line search.
 type descent struct {
@@ -63,7 +67,11 @@ func (at *descentState) steepest(p []float64) (step float64) {
 const descentVectors = 7
 
 func (d descent) solve(run *Run, x []float64) (Exit, error) {
-	line := newSearchLine(run, x, d.gradient)
+	line := newSearchLine(run)
+	line.gradient = d.gradient
+	copy(line.from.x, x)
+	line.evaluate(&line.from)
+	line.floor = newRoundingFloor(line.from.f)
 	at := newDescentState(&line.from)
 	for !meetsGTol(at.g, d.gtol) {
 		step := d.direction(line.p, at)
@@ -73,7 +81,8 @@ func (d descent) solve(run *Run, x []float64) (Exit, error) {
 			if at.fresh || !d.remembers {
 				return NoStep, nil
 			}
-			at.fresh = true
+			// The last decrease may be too small a guide for the next step to move at all.
+			at.fresh, at.decrease = true, max(at.decrease, valueNoise*math.Abs(at.f))
 			continue
 		}
 		at.moveTo(&line.to)

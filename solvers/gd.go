@@ -86,11 +86,13 @@ func jacobianScaledDirection(run *Run) func([]float64, *descentState) float64 {
 			}
 		}
 		if at.fresh {
-			return 1
+			return 1 / float64(len(p)) // no eigenvalue of D⁻¹JᵀJ exceeds its trace
 		}
 		return at.likelyStep(p)
 	}
 }
+
+const secantSpread = 1e4
 
 // secantScaledDirection takes for D the diagonal of the BFGS update of the last
 // D, dᵢ + yᵢ²/sᵀy − (dᵢsᵢ)²/sᵀDs, after scaling that to make yᵀD⁻¹y = sᵀy
@@ -109,6 +111,9 @@ func secantScaledDirection(n int) func([]float64, *descentState) float64 {
 			kernel.Axpy(d, -1/sDs, work)
 			kernel.Mul(work, at.y, at.y)
 			kernel.Axpy(d, 1/sy, work)
+			// Coupled variables can drive an entry towards 0 or infinity.
+			typical := kernel.Sum(work) / sy
+			kernel.Clamp(d, d, typical/secantSpread, typical*secantSpread)
 		}
 		kernel.Div(p, at.g, d)
 		kernel.Scale(p, -1, p)

@@ -40,10 +40,9 @@ func (m *LBFGS) Solve(run *Run, x []float64) (Exit, error) {
 		} else if sy := m.secantCurvature(at); sy > 0 {
 			history.add(at.s, at.y, sy)
 		}
-		if history.count == 0 {
-			return at.steepest(p)
+		if kernel.Scale(p, -1, at.g); history.count == 0 {
+			history.scale = at.likelyStep(p)
 		}
-		kernel.Scale(p, -1, at.g)
 		history.multiply(p)
 		return 1
 	}

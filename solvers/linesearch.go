@@ -94,14 +94,9 @@ type lineTrial struct {
 	blurred        bool // rise comes from the slopes; see roundingFloor
 }
 
-// newSearchLine evaluates the value and the gradient at x, where lines start.
-func newSearchLine(run *Run, x []float64, gradient func(g, x []float64)) *searchLine {
-	n := len(x)
-	l := &searchLine{run: run, gradient: gradient, from: newSmoothPoint(n), to: newSmoothPoint(n), p: make([]float64, n)}
-	copy(l.from.x, x)
-	l.evaluate(&l.from)
-	l.floor = newRoundingFloor(l.from.f)
-	return l
+func newSearchLine(run *Run) *searchLine {
+	n := run.Dim()
+	return &searchLine{run: run, from: newSmoothPoint(n), to: newSmoothPoint(n), p: make([]float64, n)}
 }
 
 // evaluate finds the value and the gradient at a point.
@@ -179,9 +174,9 @@ func (l *searchLine) backtrack(step, c1, shrink float64, withSlope bool) (lineTr
 	}
 }
 
-// goldstein narrows the interval between a step that is too short and one that
-// is too long. It tries the minimum of the parabola through φ(0), φ′(0) and the
-// latest value, since on a parabola that gains half the predicted decrease.
+// goldstein bisects between a step that is too short and one that is too long.
+// Until it has both, it heads for the vertex of the parabola through φ(0), φ′(0)
+// and the latest value, where a parabola gains half the predicted decrease.
 func (l *searchLine) goldstein(step, margin float64) (lineTrial, bool) {
 	short, long := lineTrial{}, math.Inf(1)
 	for range maxLineTrials {
@@ -196,14 +191,18 @@ func (l *searchLine) goldstein(step, margin float64) (lineTrial, bool) {
 		default:
 			long = step
 		}
-		low, high := 1.5*step, (1+lineGrowth)*step
-		if width := long - short.step; finiteNumber(width) {
-			low, high = math.FMA(0.1, width, short.step), math.FMA(-0.1, width, long)
-		}
-		if step = parabolaMinimum(lineTrial{slope: l.slope}, t); step >= 0 {
-			step = min(max(step, low), high)
-		} else {
-			step = high
+		vertex := parabolaMinimum(lineTrial{slope: l.slope}, t)
+		switch {
+		case short.step == 0 && vertex > 0.1*step:
+			step = min(vertex, 0.9*step)
+		case short.step == 0:
+			step *= 0.1
+		case finiteNumber(long):
+			step = float64(0.5 * (short.step + long))
+		case vertex > 0:
+			step = min(vertex, (1+lineGrowth)*step)
+		default:
+			step *= 1 + lineGrowth
 		}
 	}
 	return l.settle(short)
