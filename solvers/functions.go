@@ -2,8 +2,9 @@ package solvers
 
 import (
 	"errors"
+	"math"
+	"slices"
 
-	"gonum.org/v1/gonum/diff/fd"
 	"gonum.org/v1/gonum/mat"
 
 	"github.com/gradus/gradus/internal/kernel"
@@ -31,7 +32,7 @@ func (f *Function) Gradient(g, x []float64) float64 {
 	if f.Grad != nil {
 		f.Grad(g, x)
 	} else {
-		fd.Gradient(g, f.F, x, &fd.Settings{Formula: fd.Central})
+		centralDifferences(mat.NewDense(1, len(g), g), func(value, x []float64) { value[0] = f.F(x) }, x)
 	}
 	return f.F(x)
 }
@@ -103,7 +104,7 @@ func (f *Fit) linearize(x []float64) float64 {
 		f.j.Zero()
 		f.Jac(f.j, x)
 	} else {
-		fd.Jacobian(f.j, f.R, x, &fd.JacobianSettings{Formula: fd.Central})
+		centralDifferences(f.j, f.R, x)
 	}
 	return f.Value(x)
 }
@@ -165,6 +166,25 @@ func (f *Fit) CurvatureProduct(kind Curvature, hv, v, x []float64) {
 
 // Lacks implements [Partial].
 func (f *Fit) Lacks(needs Need) error { return lacksHessian(f.Hess, needs) }
+
+// centralDifferences stores the Jacobian of f in j. The step ∛ε·max(1, |xₖ|)
+// balances the error of the formula against that of rounding.
+func centralDifferences(j *mat.Dense, f func(y, x []float64), x []float64) {
+	rows, _ := j.Dims()
+	ahead, behind, moved := make([]float64, rows), make([]float64, rows), slices.Clone(x)
+	for k, centre := range x {
+		size := max(1, math.Abs(centre))
+		high, low := math.FMA(6e-6, size, centre), math.FMA(-6e-6, size, centre)
+		moved[k] = high
+		f(ahead, moved)
+		moved[k] = low
+		f(behind, moved)
+		moved[k] = centre
+		kernel.Sub(ahead, ahead, behind)
+		kernel.Scale(ahead, 1/(high-low), ahead)
+		j.SetCol(k, ahead)
+	}
+}
 
 func lacksHessian(hess func(*mat.Dense, []float64), needs Need) error {
 	if hess == nil && needs&NeedHessian != 0 {

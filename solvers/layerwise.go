@@ -78,6 +78,7 @@ func (l Layerwise) solveLayer(run *Run, x []float64, k, from, to int) error {
 	}
 	inner.accept = func(layer []float64) bool {
 		copy(x[from:to], layer)
+		run.CheckClock(0) // a sweep can take far longer than the budget
 		stepsLeft--
 		return stepsLeft > 0 && kernel.Finite(layer) && !enough(layer)
 	}

@@ -101,6 +101,9 @@ func demandsOf(p Problem, solver Solver) (Demands, error) {
 
 // withDefaults returns a checked copy of solver with its defaults filled in.
 func withDefaults(solver Solver) (Solver, error) {
+	if wrapper, ok := solver.(*Layerwise); ok {
+		solver = *wrapper
+	}
 	if wrapper, ok := solver.(Layerwise); ok {
 		inner, err := withDefaults(wrapper.Solver)
 		return Layerwise{inner}, err
