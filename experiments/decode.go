@@ -1,9 +1,9 @@
 package experiments
 
 import (
+	"cmp"
 	"fmt"
 	"reflect"
-	"slices"
 	"strings"
 
 	"github.com/gradus/gradus/internal/settings"
@@ -57,7 +57,9 @@ func (d *decoder) value(n *node, path string, v reflect.Value, f *settings.Field
 		if err == nil {
 			err = f.Admits(v)
 		}
-		if err != nil {
+		if err != nil && f.Single {
+			d.failf(n.at, path, "%v%s", err, bracketAdvice(n.text))
+		} else if err != nil {
 			d.failf(n.at, path, "%v", err)
 		}
 	}
@@ -96,11 +98,28 @@ func (d *decoder) expect(n *node, path string, want kind) bool {
 	return false
 }
 
+func bracketAdvice(text string) string {
+	if strings.Contains(text, ",") {
+		return "; a list goes in [brackets]"
+	}
+	return ""
+}
+
 func colonAdvice(text string) string {
 	if strings.Contains(text, ":") {
 		return "; a colon needs a space after it"
 	}
 	return ""
+}
+
+// items returns the elements of n, up to the limit.
+func (d *decoder) items(n *node, path string) []*node {
+	items := n.elements()
+	if len(items) > maxItems {
+		d.failf(n.at, path, "has %d entries, past the limit of %d", len(items), maxItems)
+		return items[:1]
+	}
+	return items
 }
 
 func (d *decoder) list(n *node, path string, v reflect.Value, f *settings.Field) {
@@ -145,14 +164,28 @@ func (d *decoder) unknownKey(key *node, path, problem string, valid []string) {
 		d.count++
 		return
 	}
-	advice := colonAdvice(key.text)
-	for _, home := range pathsOf("", documentType) {
+	hint := suggest.Hint(key.text, valid)
+	if home := ending(key.text, pathsOf("", documentType)); home != "" && !resembles(key.text, suggest.Nearest(key.text, valid)) {
 		cut := strings.LastIndex(home, ".")
-		if advice == "" && cut > 0 && strings.HasSuffix("."+home, "."+key.text) && !slices.Contains(valid, key.text) {
-			advice = fmt.Sprintf("; %s belongs under %s", home[cut+1:], home[:cut])
+		hint = fmt.Sprintf("; %s belongs under %s", home[cut+1:], home[:cut])
+	}
+	d.failf(key.at, path, "%s %q%s", problem, key.text, cmp.Or(colonAdvice(key.text), hint))
+}
+
+// resembles reports whether one name starts with the other, as seed and seeds.
+func resembles(a, b string) bool {
+	return strings.HasPrefix(a, b) && !strings.Contains(a, ".") || strings.HasPrefix(b, a)
+}
+
+// ending returns the shallowest dotted path that ends in key, or "".
+func ending(key string, paths []string) (found string) {
+	for _, path := range paths {
+		depth := strings.Count(path, ".")
+		if depth > 0 && strings.HasSuffix("."+path, "."+key) && (found == "" || depth < strings.Count(found, ".")) {
+			found = path
 		}
 	}
-	d.failf(key.at, path, "%s %q%s%s", problem, key.text, advice, suggest.Hint(key.text, valid))
+	return found
 }
 
 // pathsOf lists the dotted paths of the settings in struct type t.

@@ -92,7 +92,7 @@ func (d *decoder) plan(root *node, tuning Tuning) plan {
 			p.base[s] = nil
 		}
 	}
-	entries := root.get("solvers").elements()
+	entries := d.items(root.get("solvers"), "solvers")
 	if len(entries) == 0 {
 		d.missing(root, "solvers", "list the methods to compare, such as solvers: [lm, bfgs]")
 	}
@@ -133,7 +133,7 @@ func (d *decoder) sources(root *node) []source {
 	}
 	var sources []source
 	lines := map[string]int{}
-	for _, n := range several.elements() {
+	for _, n := range d.items(several, "datasets") {
 		s := d.source(n.without("optimum"), cmp.Or(d.optimum(n.get("optimum")), common))
 		if line, taken := lines[s.name]; taken {
 			d.failf(n.at, "datasets", "the data set on line %d is called %q too; give each its own name", line, s.name)

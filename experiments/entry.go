@@ -131,7 +131,7 @@ func (d *decoder) readSolver(n *node, path string, others []string) (s Solver) {
 
 func (d *decoder) unknownMethod(n *node, path string) {
 	if name := n.get("method"); name != nil {
-		d.failf(name.at, path+".method", "unknown method %q%s", name.text, suggest.Hint(name.text, methodNames()))
+		d.failf(name.at, path+".method", "unknown method %q%s", name.text, cmp.Or(bracketAdvice(name.text), suggest.Hint(name.text, methodNames())))
 	} else {
 		d.failf(n.at, path, "names no method; write it as {method: lbfgs, memory: 5}")
 	}

@@ -28,7 +28,9 @@ const (
 	maxFileBytes     = 2 << 20
 	maxExpandedBytes = 4 << 20 // with every alias written out
 	maxNesting       = 64
-	maxAxisValues    = 100_000 // of a range such as 1..10
+	maxItems         = 10_000  // under solvers, datasets, exclude or tables
+	maxAxes          = 100     // of one grid
+	maxRangeValues   = 200_000 // of all the axes written as ranges
 	maxCandidates    = 10_000  // of one solver's tune
 	maxRuns          = 100_000_000
 )

@@ -18,8 +18,9 @@ const maxFaults, maxMessage = 100, 600
 // and carries on, so that a user sees them all at once.
 type decoder struct {
 	faults []fault
-	count  int  // of faults met, repeats included
-	edited bool // by --set
+	count  int    // of faults met, repeats included
+	edited bool   // by --set
+	ranged uint64 // values made from ranges so far
 }
 
 type fault struct {

@@ -1,6 +1,7 @@
 package experiments
 
 import (
+	"cmp"
 	"reflect"
 	"slices"
 	"strconv"
@@ -68,7 +69,7 @@ func (d *decoder) grid(n *node, path string, resolve resolver) grid {
 	for _, p := range n.pairs {
 		switch p.key.text {
 		case "exclude":
-			g.exclude = p.value.elements()
+			g.exclude = d.items(p.value, path+".exclude")
 		case "zip":
 			for _, group := range zipGroups(p.value) {
 				if d.expect(group, path+".zip", mapping) {
@@ -80,6 +81,10 @@ func (d *decoder) grid(n *node, path string, resolve resolver) grid {
 				g.dims = append(g.dims, []axis{a})
 			}
 		}
+	}
+	if axes := len(slices.Concat(g.dims...)); axes > maxAxes {
+		d.failf(n.at, path, "has %d axes, past the limit of %d", axes, maxAxes)
+		return grid{}
 	}
 	g.dims = slices.DeleteFunc(g.dims, func(dim []axis) bool { return len(dim) == 0 || !d.sound(dim, path) })
 	return g
@@ -132,9 +137,10 @@ func (d *decoder) axisValues(n *node, path string) []*node {
 		return n.items
 	case err != nil || !strings.Contains(n.text, ".."):
 		d.failf(n.at, path, "an axis is a list of values such as [a, b], or a range such as 1..10, not %v", n)
-	case r.last-r.first >= maxAxisValues:
-		d.failf(n.at, path, "%s has %d values, past the limit of %d", n.text, r.last-r.first+1, maxAxisValues)
+	case d.ranged+r.last-r.first >= maxRangeValues:
+		d.failf(n.at, path, "%s brings the values in ranges to %d, past the limit of %d", n.text, d.ranged+r.last-r.first+1, maxRangeValues)
 	default:
+		d.ranged += r.last - r.first + 1
 		var values []*node
 		for i := r.first; i <= r.last; i++ {
 			values = append(values, &node{kind: scalar, at: n.at, text: strconv.FormatUint(i, 10)})
@@ -241,10 +247,6 @@ func (d *decoder) unknownAxis(key *node, path string, parameters []string) {
 		d.failf(key.at, path, "the methods are no axis; list them under solvers")
 	default:
 		valid := slices.Concat(parameters, pathsOf("", configType), []string{"zip", "exclude"})
-		hint := suggest.Hint(key.text, valid)
-		if i := slices.IndexFunc(valid, func(path string) bool { return strings.HasSuffix(path, "."+key.text) }); i >= 0 {
-			hint = suggest.Hint(key.text, valid[i:i+1])
-		}
-		d.failf(key.at, path, "unknown setting %q%s", key.text, hint)
+		d.failf(key.at, path, "unknown setting %q%s", key.text, suggest.Hint(cmp.Or(ending(key.text, valid), key.text), valid))
 	}
 }

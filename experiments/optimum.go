@@ -17,6 +17,12 @@ type optimum struct {
 	stop   solvers.Stop
 }
 
+// optimumKeys declares what may stand beside the parameters of an optimum's solver.
+type optimumKeys struct {
+	Solver
+	Stop solvers.Stop `key:"stop" help:"Rules that are merged over gradient: 1e-10 and relative_change: 1e-15."`
+}
+
 // inFull stops a solver where the objective is as low as float64 can show.
 var inFull = solvers.Stop{Gradient: 1e-10, RelativeChange: 1e-15}
 

@@ -4,7 +4,7 @@ import (
 	"errors"
 	"io"
 	"regexp"
-	"strconv"
+	"sort"
 	"strings"
 	"unicode/utf8"
 
@@ -30,35 +30,42 @@ func (d *decoder) text(file string, data []byte) string {
 // document parses the one YAML document in text. It returns nil after a fault
 // that leaves nothing to check.
 func (d *decoder) document(at place, text string) *node {
-	var root *yaml.Node
-	for documents := yaml.NewDecoder(strings.NewReader(text)); ; {
+	documents, err := parseYAML(text)
+	switch {
+	case err != nil:
+		d.syntaxError(at, text, err)
+	case len(documents) == 0:
+		return &node{at: at}
+	case len(documents) > 1:
+		at.line = documents[1].Line
+		d.failf(at, "", "a second document starts here; a file holds one experiment")
+	default:
+		c := converter{decoder: d, at: at, anchored: map[*yaml.Node]converted{}}
+		if n := c.convert(documents[0].Content[0], 0); !c.gaveUp {
+			return n
+		}
+	}
+	return nil
+}
+
+// parseYAML returns the documents that are not empty.
+func parseYAML(text string) (documents []*yaml.Node, err error) {
+	for parser := yaml.NewDecoder(strings.NewReader(text)); ; {
 		var next yaml.Node
-		switch err := documents.Decode(&next); {
-		case errors.Is(err, io.EOF) && root == nil:
-			return &node{at: at}
-		case errors.Is(err, io.EOF):
-			c := converter{decoder: d, at: at, anchored: map[*yaml.Node]converted{}}
-			if n := c.convert(root, 0); !c.gaveUp {
-				return n
-			}
-			return nil
-		case err != nil:
-			d.syntaxError(at, text, err)
-			return nil
-		case next.Content[0].ShortTag() == "!!null":
-		case root == nil:
-			root = next.Content[0]
-		default:
-			at.line = next.Line
-			d.failf(at, "", "a second document starts here; a file holds one experiment")
-			return nil
+		if err := parser.Decode(&next); errors.Is(err, io.EOF) {
+			return documents, nil
+		} else if err != nil {
+			return nil, err
+		}
+		if next.Content[0].ShortTag() != "!!null" {
+			documents = append(documents, &next)
 		}
 	}
 }
 
 var (
-	syntaxMessage = regexp.MustCompile(`(?s)^(?:yaml: )?(?:line (\d+): )?(.*)`)
-	unknownAnchor = regexp.MustCompile(`unknown anchor '(.*)'`)
+	parserPrefix = regexp.MustCompile(`^(yaml: )?(line \d+: )?`)
+	misaligned   = regexp.MustCompile(`expected key|'-' indicator|not allowed in this context`)
 
 	// The slips behind most syntax errors, which the parser's words do not name.
 	slips = []struct {
@@ -66,6 +73,8 @@ var (
 		advice  string
 	}{
 		{regexp.MustCompile(`^[ -]*\t\s*[^\s#]`), "this line is indented with a tab; YAML needs spaces"},
+		{regexp.MustCompile("^```"), "this line is Markdown's fence around code; delete it, and the one at the end"},
+		{regexp.MustCompile(`^%YAML`), "delete this line; the version of YAML cannot be chosen"},
 		{regexp.MustCompile(`^[^#]*\x{a0}`), noBreakAdvice},
 		{regexp.MustCompile(`^[^#]*[:,\[-] *[“”‘’„]`), curlyAdvice},
 		{regexp.MustCompile(`^[^#]*"[A-Za-z]:\\`), `a backslash in double quotes starts an escape; use single quotes or /`},
@@ -78,25 +87,28 @@ const (
 	curlyAdvice   = `these are curly quotes; type straight ones ("), or none`
 )
 
+// syntaxError finds the first line after which the text has this error, since
+// the parser names the line before it, or the start of the block, or none.
 func (d *decoder) syntaxError(at place, text string, err error) {
-	parts := syntaxMessage.FindStringSubmatch(err.Error())
-	at.line, _ = strconv.Atoi(parts[1]) // 0 if the parser names no line
-	if alias := unknownAnchor.FindStringSubmatch(parts[2]); alias != nil {
-		before, _, _ := strings.Cut(text, "*"+alias[1])
-		at.line = 1 + strings.Count(before, "\n")
-	}
-	// The parser often names the line before the slip.
-	lines := strings.Split(text, "\n")
-	for i := max(at.line-1, 0); i < min(at.line+2, len(lines)); i++ {
+	lines := strings.SplitAfter(text, "\n")
+	last := sort.Search(len(lines)-1, func(i int) bool {
+		_, early := parseYAML(strings.Join(lines[:i+1], ""))
+		return early != nil && early.Error() == err.Error()
+	})
+	for i := last; i >= max(last-1, 0); i-- {
 		for _, slip := range slips {
-			if slip.pattern.MatchString(lines[i]) {
-				at.line = i + 1
+			if at.line = i + 1; slip.pattern.MatchString(lines[i]) {
 				d.failf(at, "", "%s", slip.advice)
 				return
 			}
 		}
 	}
-	d.failf(at, "", "not valid YAML: %s", parts[2])
+	message := parserPrefix.ReplaceAllString(err.Error(), "")
+	if misaligned.MatchString(message) {
+		message += `; check the indentation, and put text that holds ": " in quotes`
+	}
+	at.line = last + 1
+	d.failf(at, "", "not valid YAML: %s", message)
 }
 
 // A converter makes nodes from the parser's, which keep duplicate keys,
@@ -215,7 +227,7 @@ func splitNumber(a, b *yaml.Node) bool {
 }
 
 func (c *converter) decimalComma(a, b *yaml.Node) {
-	c.giveUp(a, "%s,%s looks like a decimal comma; write %[1]s.%[2]s for one number, or %[1]s, %[2]s for two", a.Value, b.Value)
+	c.giveUp(a, "%s,%s looks like one number with a comma; write decimals with a point and thousands without a comma, or put a space between two numbers", a.Value, b.Value)
 }
 
 // mapping expands << in place. A key that is written wins over a merged one,

@@ -33,7 +33,7 @@ type view[Spec any] interface {
 }
 
 func readViews[Spec any, View view[Spec]](d *decoder, n *node, path string, paths []string, named func([]Spec) ([]Spec, error)) []Spec {
-	items := &node{kind: list, items: n.elements()}
+	items := &node{kind: list, items: d.items(n, path)}
 	specs := make([]Spec, len(items.items))
 	for i, item := range items.items {
 		if d.check(item, path, &specs[i]) {

@@ -60,7 +60,7 @@ func withoutOrigin(root *node) *node {
 }
 
 func (d *decoder) setInSolvers(root *node, at place, path string, value *node) *node {
-	entries := root.get("solvers").elements()
+	entries := d.items(root.get("solvers"), "solvers")
 	chosen, keys := d.chooseSolvers(entries, at, path)
 	changed := &node{kind: list, at: root.locate("solvers")}
 	for i, entry := range entries {

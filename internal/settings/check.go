@@ -35,7 +35,7 @@ func Errorf(key, format string, args ...any) error {
 // Errors takes apart errors that were joined, and puts prefix before each path.
 func Errors(prefix string, err error) []*Error {
 	var list []*Error
-	if joined, ok := err.(interface{ Unwrap() []error }); ok { //nolint:errorlint // only this level is taken apart
+	if joined, ok := err.(interface{ Unwrap() []error }); ok {
 		for _, part := range joined.Unwrap() {
 			list = append(list, Errors(prefix, part)...)
 		}

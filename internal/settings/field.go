@@ -42,23 +42,36 @@ type Field struct {
 	Cosmetic  bool // no part of a run's key
 
 	initial reflect.Value // the default, filled in; never written to
+	plain   []byte        // its identity
 }
-
-var declared sync.Map // reflect.Type → []Field
 
 // Fields returns the settings of a struct type, or of a pointer to one, in the
 // order of their declaration. The caller must not change them. Fields panics
 // on a malformed tag; [CheckDeclaration] reports the same as an error.
-func Fields(t reflect.Type) []Field {
-	if fields, ok := declared.Load(t); ok {
-		return fields.([]Field)
+func Fields(t reflect.Type) []Field { return declarationOf(t).fields }
+
+type declaration struct {
+	fields []Field
+	sorted []*Field // by key
+}
+
+var declared sync.Map // reflect.Type → *declaration
+
+func declarationOf(t reflect.Type) *declaration {
+	if known, ok := declared.Load(t); ok {
+		return known.(*declaration)
 	}
 	fields, err := declare(t)
 	if err != nil {
 		panic(err)
 	}
-	declared.Store(t, fields)
-	return fields
+	d := &declaration{fields: fields}
+	for i := range fields {
+		d.sorted = append(d.sorted, &fields[i])
+	}
+	slices.SortFunc(d.sorted, func(a, b *Field) int { return strings.Compare(a.Key, b.Key) })
+	declared.Store(t, d)
+	return d
 }
 
 // Lookup returns the setting of struct type t that has the given key, or nil.
@@ -90,7 +103,11 @@ func Keys(t reflect.Type) []string {
 
 // IsText reports whether t reads and writes itself as one scalar.
 func IsText(t reflect.Type) bool {
-	return t.PkgPath() != "" && reflect.PointerTo(t).Implements(reflect.TypeFor[encoding.TextUnmarshaler]())
+	if t.PkgPath() == "" {
+		return false
+	}
+	_, ok := reflect.Zero(reflect.PointerTo(t)).Interface().(encoding.TextUnmarshaler) // unlike Implements, cached
+	return ok
 }
 
 // IsGroup reports whether t is a struct of settings.
@@ -178,5 +195,6 @@ func (f *Field) setDefault(text string) error {
 		}
 	}
 	fill(f.initial)
+	f.plain = identity.append(nil, f.initial)
 	return nil
 }

@@ -18,12 +18,14 @@ import (
 // automatic are left out, and an infinity is written "Infinity". A struct whose
 // default is a word is written as a word where it can be: "tanh" for
 // [{"function": "tanh", "slope": 1}].
-func JSON(v any) []byte { return complete.append(nil, reflect.ValueOf(v)) }
+func JSON(v any) []byte { return complete.append(make([]byte, 0, usualSize), reflect.ValueOf(v)) }
 
 // Identity is like [JSON], but with sorted keys, and without the settings that
 // are cosmetic or at their default. Adding a setting, or moving one within its
 // struct, therefore changes no identity.
-func Identity(v any) []byte { return identity.append(nil, reflect.ValueOf(v)) }
+func Identity(v any) []byte { return identity.append(make([]byte, 0, usualSize), reflect.ValueOf(v)) }
+
+const usualSize = 512 // bytes of a run's settings
 
 func hasKeys(t reflect.Type) bool { return IsGroup(t) || t.Kind() == reflect.Map && !IsText(t) }
 
@@ -36,58 +38,12 @@ const (
 	identity
 )
 
-type member struct {
-	key   string
-	value reflect.Value
-	style style
-}
-
-// members lists what style s writes of a struct or a map.
-func (s style) members(v reflect.Value) []member {
-	var list []member
-	if v.Kind() == reflect.Map {
-		items := entries(v)
-		for _, key := range slices.Sorted(maps.Keys(items)) {
-			list = append(list, member{key, items[key], s})
-		}
-		return list
-	}
-	fields := Fields(v.Type())
-	list = slices.Grow(list, len(fields))
-	for i := range fields {
-		f := &fields[i]
-		value := f.in(v)
-		absent := value.IsZero() && f.Default == "" && value.Kind() != reflect.Bool
-		if absent || s == identity && (f.Cosmetic || f.isDefault(value)) {
-			continue
-		}
-		m := member{f.Key, value, s}
-		if s == complete && f.Default != "" && IsGroup(Element(f.Type)) {
-			if m.style = brief; f.Single && value.Len() == 1 && shortForm(value.Index(0)).IsValid() {
-				m.value = value.Index(0)
-			}
-		}
-		list = append(list, m)
-	}
-	if s == identity {
-		slices.SortFunc(list, func(a, b member) int { return strings.Compare(a.key, b.key) })
-	}
-	return list
-}
-
 // in returns the value of f in a struct, or its default. The result is for reading.
 func (f *Field) in(group reflect.Value) reflect.Value {
 	if value := group.FieldByIndex(f.Index); !value.IsZero() {
 		return value
 	}
 	return f.initial
-}
-
-func (f *Field) isDefault(v reflect.Value) bool {
-	if k := v.Kind(); k != reflect.Struct && k != reflect.Slice && k != reflect.Map && k != reflect.Pointer {
-		return v.Equal(f.initial)
-	}
-	return v.IsZero() || bytes.Equal(identity.append(nil, v), identity.append(nil, f.initial))
 }
 
 // shortForm returns the shorthand field of v, if all the others are at their defaults.
@@ -98,7 +54,7 @@ func shortForm(v reflect.Value) (short reflect.Value) {
 	for _, f := range Fields(v.Type()) {
 		if value := f.in(v); f.Shorthand && !value.IsZero() {
 			short = value
-		} else if !f.isDefault(value) {
+		} else if !bytes.Equal(identity.append(nil, value), f.plain) {
 			return reflect.Value{}
 		}
 	}
@@ -124,7 +80,7 @@ func (s style) append(b []byte, v reflect.Value) []byte {
 		}
 		b = append(b, '[')
 		for i := range v.Len() {
-			b = s.append(separate(b, i), v.Index(i))
+			b = s.append(separate(b), v.Index(i))
 		}
 		return append(b, ']')
 	}
@@ -138,17 +94,59 @@ func (s style) appendObject(b []byte, v reflect.Value) []byte {
 		}
 	}
 	b = append(b, '{')
-	for i, m := range s.members(v) {
-		b = m.style.append(append(AppendString(separate(b, i), m.key), ':'), m.value)
+	if v.Kind() == reflect.Map {
+		items := entries(v)
+		for _, key := range slices.Sorted(maps.Keys(items)) {
+			b = s.append(appendKey(b, key), items[key])
+		}
+		return append(b, '}')
+	}
+	declaration := declarationOf(v.Type())
+	if s == identity {
+		for _, f := range declaration.sorted {
+			b = f.appendIdentity(b, v.FieldByIndex(f.Index))
+		}
+	} else {
+		for i := range declaration.fields {
+			b = s.appendMember(b, &declaration.fields[i], v)
+		}
 	}
 	return append(b, '}')
 }
 
-func separate(b []byte, i int) []byte {
-	if i > 0 {
-		return append(b, ',')
+func (s style) appendMember(b []byte, f *Field, group reflect.Value) []byte {
+	value := f.in(group)
+	if f.Default == "" && value.IsZero() && value.Kind() != reflect.Bool {
+		return b
 	}
-	return b
+	if f.Default != "" && IsGroup(Element(f.Type)) {
+		if s = brief; f.Single && value.Len() == 1 && shortForm(value.Index(0)).IsValid() {
+			value = value.Index(0)
+		}
+	}
+	return s.append(appendKey(b, f.Key), value)
+}
+
+func (f *Field) appendIdentity(b []byte, value reflect.Value) []byte {
+	if f.Cosmetic || value.IsZero() {
+		return b
+	}
+	keyed := appendKey(b, f.Key)
+	whole := identity.append(keyed, value)
+	if bytes.Equal(whole[len(keyed):], f.plain) {
+		return whole[:len(b)]
+	}
+	return whole
+}
+
+func appendKey(b []byte, key string) []byte { return append(AppendString(separate(b), key), ':') }
+
+// separate adds a comma, unless a list or an object has just begun.
+func separate(b []byte) []byte {
+	if last := b[len(b)-1]; last == '{' || last == '[' {
+		return b
+	}
+	return append(b, ',')
 }
 
 func appendScalar(b []byte, v reflect.Value) []byte {

@@ -102,10 +102,15 @@ func ParseNumber(text string) (float64, error) {
 	return x, nil
 }
 
-// setWhole reads exactly, so that 1e4 is 10000, 010 is 10 and 2.7 is an error.
+// setWhole reads exactly, so that 1e4 is 10000 and 010 is 10. It refuses 2.7,
+// and 10.000, which in much of the world is ten thousand.
 func setWhole(v reflect.Value, text string) error {
+	if n, err := strconv.ParseInt(text, 10, 32); err == nil && v.CanInt() && !v.OverflowInt(n) {
+		v.SetInt(n)
+		return nil
+	}
 	var exact big.Rat
-	ok := len(text) < 100 && decimal.MatchString(text)
+	ok := len(text) < 100 && decimal.MatchString(text) && !strings.HasSuffix(text, ".000")
 	if ok {
 		_, ok = exact.SetString(strings.ReplaceAll(text, "_", ""))
 	}
@@ -162,7 +167,8 @@ func (r *Range) Contains(x float64) bool {
 	return (r.Low < x || r.Low == x && !r.LowOpen) && (x < r.High || x == r.High && !r.HighOpen)
 }
 
-// String says the range in words: "above 0 and at most 1".
+// String says the range in words: "above 0 and at most 1". It is empty for
+// a range without a finite end.
 func (r *Range) String() string {
 	if r == nil {
 		return "finite"
@@ -173,9 +179,6 @@ func (r *Range) String() string {
 	}
 	if !math.IsInf(r.High, 0) {
 		ends = append(ends, map[bool]string{false: "at most ", true: "below "}[r.HighOpen]+FormatNumber(r.High))
-	}
-	if len(ends) == 0 {
-		return "a number"
 	}
 	return strings.Join(ends, " and ")
 }

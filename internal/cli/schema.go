@@ -1,0 +1,36 @@
+package cli
+
+import (
+	"fmt"
+	"io"
+
+	"github.com/spf13/cobra"
+
+	"github.com/gradus/gradus/experiments"
+)
+
+func (a *app) schemaCommand() *cobra.Command {
+	var output string
+	command := &cobra.Command{
+		Use:   "schema",
+		Short: "Print the JSON Schema of experiment files, for completion in editors",
+		Long: `Print the JSON Schema of experiment files. An editor that uses the YAML language
+server then completes and checks a file that starts with this line:
+
+  # yaml-language-server: $schema=gradus.schema.json`,
+		Example: "  gradus schema --output gradus.schema.json",
+		Args:    takes(),
+		RunE: func(*cobra.Command, []string) error {
+			schema, err := experiments.Schema()
+			if err != nil {
+				return err
+			}
+			return a.write(output, func(w io.Writer) error {
+				_, err := fmt.Fprintf(w, "%s\n", schema)
+				return err
+			})
+		},
+	}
+	command.Flags().StringVarP(&output, "output", "o", "", "write to this `file`")
+	return command
+}
