@@ -171,7 +171,7 @@ func (p *plan) axisPaths() []string {
 // expand checks every cell, once the size of the grid is known to be bearable.
 func (d *decoder) expand(root *node, e *Experiment) {
 	runs := func(candidates int) float64 {
-		return float64(max(e.Seeds.count(), 1)) + float64(candidates)*float64(e.Tuning.Seeds.count())
+		return float64(max(e.Seeds.count(), 1)) + float64(float64(candidates)*float64(e.Tuning.Seeds.count()))
 	}
 	tooMany := func(total float64, qualifier string) bool {
 		if total > maxRuns {
@@ -182,7 +182,8 @@ func (d *decoder) expand(root *node, e *Experiment) {
 	}
 	total := 0.0
 	for _, entry := range e.plan.entries {
-		total += float64(len(e.plan.sources)) * product(entry.sizes[:entry.tuneFrom]) * runs(entry.candidates())
+		cells := float64(len(e.plan.sources)) * product(entry.sizes[:entry.tuneFrom])
+		total += float64(cells * runs(entry.candidates()))
 	}
 	if tooMany(total, "") {
 		return
@@ -190,7 +191,7 @@ func (d *decoder) expand(root *node, e *Experiment) {
 	total = 0
 	newWalker(&e.plan, d).walk(func(cell Cell) bool {
 		e.cells++
-		total += runs(len(cell.Candidates)) * float64(max(cell.Config.Dataset.Folds, 1))
+		total += float64(runs(len(cell.Candidates)) * float64(max(cell.Config.Dataset.Folds, 1)))
 		return !d.full() && !tooMany(total, "at least ")
 	})
 	if e.cells == 0 && d.count == 0 {
