@@ -7,6 +7,7 @@ import (
 
 	"pgregory.net/rapid"
 
+	"github.com/gradus/gradus/internal/random"
 	"github.com/gradus/gradus/model/dataset"
 )
 
@@ -28,7 +29,7 @@ func exampleRows(r *rand.Rand, n, inputs, outputs int, classes, sparse bool) (*d
 	for i := range n {
 		for j := range inputs {
 			if r.IntN(2) == 0 {
-				rows.X[i*inputs+j] = r.NormFloat64()
+				rows.X[i*inputs+j] = random.Normal(r)
 				compressed.Columns, compressed.Values = append(compressed.Columns, int32(j)), append(compressed.Values, rows.X[i*inputs+j])
 			}
 		}
@@ -56,7 +57,7 @@ func exampleRows(r *rand.Rand, n, inputs, outputs int, classes, sparse bool) (*d
 func normals(r *rand.Rand, n int) []float64 {
 	x := make([]float64, n)
 	for i := range x {
-		x[i] = r.NormFloat64()
+		x[i] = random.Normal(r)
 	}
 	return x
 }

@@ -19,15 +19,15 @@ const (
 // A sweeper runs jobs.
 type sweeper struct {
 	architecture
-	job        job
-	cache      cache
-	cached     bool       // the job goes through the cache
-	threads    func() int // how many it may use just now; nil for one
-	blocks     []*block   // one for each thread
-	losses     []float64  // of each block of rows
-	lossBuffer []float64
+	job     job
+	cache   cache
+	cached  bool       // the job goes through the cache
+	threads func() int // how many it may use just now; nil for one
+	blocks  []*block   // one for each thread
+	losses  []float64  // of each block of rows
 
-	rowCount, blockSize, chunkSize, chunks int // the sizes are in rows
+	rowCount, blockCount, chunks int
+	blockSize, chunkSize         int // in rows
 
 	claimed atomic.Int64 // chunks that a thread has taken
 	added   int          // chunks that are in the total
@@ -63,7 +63,7 @@ func (s *sweeper) sweep(work int) float64 {
 			s.addChunk(b, chunk)
 		}
 	}
-	return kernel.Sum(s.losses)
+	return kernel.Sum(s.losses[:s.blockCount])
 }
 
 // rowWork estimates the multiply-adds that one row costs in a forward pass.
@@ -86,11 +86,13 @@ func (s *sweeper) divide(work int) {
 	if s.rowCount > s.blockSize {
 		blocks = ceilDiv(s.rowCount, s.blockSize)
 		if work > 0 {
-			s.chunkSize = s.blockSize * max(chunkBlocks, ceilDiv(blocks, mostChunks), chunkWork/(work*s.blockSize))
+			// Sparse rows are so cheap that a long total needs many of them.
+			least := max(chunkWork, 64*len(s.job.total)) / (work * s.blockSize)
+			s.chunkSize = s.blockSize * max(chunkBlocks, ceilDiv(blocks, mostChunks), least)
 			s.chunks = ceilDiv(s.rowCount, s.chunkSize)
 		}
 	}
-	s.losses = s.cache.grow(&s.lossBuffer, blocks)
+	s.blockCount = len(s.cache.grow(&s.losses, blocks))
 }
 
 func ceilDiv(a, b int) int { return (a + b - 1) / b }
@@ -170,5 +172,5 @@ func (s *sweeper) release() {
 		b.release()
 	}
 	s.cache.release()
-	s.blocks, s.cache, s.lossBuffer, s.job = nil, cache{}, nil, job{}
+	s.blocks, s.cache, s.losses, s.job = nil, cache{}, nil, job{}
 }

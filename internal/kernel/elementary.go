@@ -17,8 +17,8 @@ func Exp(x float64) float64 {
 	return float64(math.FMA(odd/(even-odd), 2, 1) * powerOfTwo(half) * powerOfTwo(rest))
 }
 
-// Logistic returns 1/(1 + e⁻ˣ) within four units in the last place, and zero
-// where that is subnormal.
+// Logistic returns 1/(1 + e⁻ˣ) within three units in the last place, and zero
+// below x = −709.4.
 func Logistic(x float64) float64 {
 	x = atMost(atLeast(x, series.LogisticLow), series.LogisticHigh)
 	rounded := math.FMA(x, -math.Log2E, series.Rounder)
@@ -28,7 +28,7 @@ func Logistic(x float64) float64 {
 	return (even + odd) / math.FMA(powerOfTwo(rounded), even-odd, even+odd)
 }
 
-// Tanh returns the hyperbolic tangent within four units in the last place.
+// Tanh returns the hyperbolic tangent within five units in the last place.
 func Tanh(x float64) float64 {
 	a := atMost(math.Abs(x), series.TanhHigh)
 	rounded := math.FMA(a, 2*math.Log2E, series.Rounder)
@@ -108,13 +108,11 @@ func Pow(x, y float64) float64 {
 	case y == 0.5:
 		return math.Sqrt(x)
 	case whole && math.Abs(y) <= 32:
-		if power := wholePower(x, int(math.Abs(y))); y >= 0 {
-			return power
-		} else if power <= math.MaxFloat64 && power >= -math.MaxFloat64 {
-			return 1 / power
+		if y < 0 {
+			return 1 / wholePower(x, int(-y))
 		}
-	}
-	if x < 0 && whole {
+		return wholePower(x, int(y))
+	case whole && x < 0:
 		return float64((1 - float64(2*math.Abs(math.Mod(y, 2)))) * Pow(-x, y))
 	}
 	return Exp(float64(y * Log(x)))

@@ -18,8 +18,7 @@ func ulps(got, want float64) float64 {
 	return math.Abs(got-want) / (math.Nextafter(size, math.Inf(1)) - size)
 }
 
-// The bounds allow one unit more than the functions promise, for the error of
-// the standard library.
+// The bounds include the error of the standard library.
 func TestElementaryFunctionsAreAccurate(t *testing.T) {
 	r, draws := rand.New(rand.NewPCG(3, 3)), 50000
 	if testing.Short() {

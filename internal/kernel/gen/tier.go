@@ -8,7 +8,7 @@ import (
 
 // A tier is an instruction set. The two differ in the width of a register, in how
 // they load and store a part of one, and in one step of adding up its lanes.
-// Both keep to sixteen registers, and AVX-512 to its F and DQ subsets.
+// AVX-512 keeps to its F, DQ and VL subsets.
 type tier struct {
 	width  int // numbers in a register
 	vector func() reg.VecVirtual
