@@ -21,6 +21,9 @@ func (r *recipe) execute(ctx context.Context, seed uint64, threads func() int) (
 			run = r.failure(seed, fmt.Sprintf("panic: %v%s", cause, panicSite()))
 		}
 	}()
+	if err := r.code.check(); err != nil {
+		return r.failure(seed, err.Error())
+	}
 	problem, err := model.New(r.config.Network, r.config.Objective, r.split.Train)
 	if err != nil {
 		return r.failure(seed, err.Error())
@@ -48,6 +51,9 @@ func (r *recipe) execute(ctx context.Context, seed uint64, threads func() int) (
 	}
 	monitor.Release()
 	problem.Release()
+	if err := r.code.check(); err != nil {
+		return r.failure(seed, err.Error())
+	}
 	return run
 }
 

@@ -30,6 +30,7 @@ func (p *Plan) Launch(ctx context.Context, db *results.DB, watcher Watcher) (res
 	if err != nil {
 		return results.Launch{}, err
 	}
+	defer p.builder.close()
 	plan := func(ctx context.Context, q *queue) error {
 		s := &scheduler{Plan: p, db: db, compute: q.push, awaitRoom: q.awaitRoom, warn: watcher.Warn,
 			reuse: func(run *results.Run) error {

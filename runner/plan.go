@@ -43,6 +43,7 @@ type Plan struct {
 
 	options Options
 	loader  *dataset.Loader
+	builder *builder
 	whole   results.Sharding // if the plan is a shard
 }
 
@@ -61,7 +62,7 @@ const maxMessages = 20
 // problem that it is given. It reports all refusals at once.
 func NewPlan(ctx context.Context, experiment *experiments.Experiment, options Options) (*Plan, error) {
 	p := &Plan{Experiment: experiment, Runs: map[results.Role]int{}, options: options,
-		loader: &dataset.Loader{Dir: experiment.Dir, Progress: options.Downloads}}
+		loader: &dataset.Loader{Dir: experiment.Dir, Progress: options.Downloads}, builder: newBuilder(experiment.Dir, options.AllowExec)}
 	var refusals []error
 	dealer, identity := newDealer(options.Shard), sha256.New()
 	for t := range p.tasks() {

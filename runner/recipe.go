@@ -19,23 +19,27 @@ type recipe struct {
 	config experiments.Config
 	split  *dataset.Split
 	solver solvers.Solver
-	code   string // identifies the user's own solver
+	code   userCode
 
 	bytes float64 // of working memory
 	work  float64 // a guess at the operations, by which long runs start first
 }
 
 func (p *Plan) newRecipe(ctx context.Context, config experiments.Config, fold int) (*recipe, error) {
-	return newRecipe(ctx, p.loader, config, fold, p.options)
+	return newRecipe(ctx, p.loader, p.builder, config, fold)
 }
 
 // newRecipe prepares the data, and returns a refusal if the solver cannot run.
-func newRecipe(ctx context.Context, loader *dataset.Loader, config experiments.Config, fold int, options Options) (*recipe, error) {
+func newRecipe(ctx context.Context, loader *dataset.Loader, builder *builder, config experiments.Config, fold int) (*recipe, error) {
+	solver, code, err := builder.build(config.Solver)
+	if err != nil {
+		return nil, err
+	}
 	split, err := loader.Prepare(ctx, config.Dataset, fold, model.Classifies(config.Network, config.Objective))
 	if err != nil {
 		return nil, err
 	}
-	r := &recipe{config: config, split: split, solver: config.Solver.Build()}
+	r := &recipe{config: config, split: split, solver: solver, code: code}
 	if err := r.vet(); err != nil {
 		return nil, refusal{err}
 	}
@@ -80,7 +84,8 @@ func guessWork(stop solvers.Stop, needs solvers.Need, rows, weights int) float64
 // key identifies the recipe's results: labels, spelling and the data's file
 // play no part in it.
 func (r *recipe) key() string {
-	return hashOf(fmt.Appendf(nil, "numerics %d\ndata %s\n%s", solvers.NumericsVersion, r.split.Hash, r.config.Identity()))
+	identity := fmt.Appendf(nil, "numerics %d\ndata %s\n%s", solvers.NumericsVersion, r.split.Hash, r.config.Identity())
+	return hashOf(append(identity, r.code.hash...))
 }
 
 // problemKey identifies the function that is minimised.

@@ -132,7 +132,7 @@ func (s *scheduler) newCell(t task, role results.Role, r *recipe) *results.Cell 
 		Solver: t.Label, Method: r.config.Solver.Method, Dataset: r.config.Dataset.Label(), Network: r.config.Network.String(),
 		Config: string(r.config.JSON()), Axes: t.Axes, Published: t.Published, Overrides: t.Overrides,
 		Recipe: r.key(), Problem: r.problemKey(), Criterion: hashOf(r.config.CriterionIdentity()),
-		Code: r.code, Data: s.describe(r.split),
+		Code: r.code.hash, Data: s.describe(r.split),
 	}
 	if t.Optimum != nil && t.Optimum.Config == nil {
 		cell.Optimum = &t.Optimum.Value

@@ -47,6 +47,7 @@ type verifier struct {
 	contents *results.Contents
 	options  Options
 	loaders  map[string]*dataset.Loader // by folder
+	builder  *builder
 	verdicts []Verdict
 
 	mu      sync.Mutex
@@ -63,12 +64,20 @@ type replay struct {
 // and changes nothing. It calls progress after each run.
 func Verify(ctx context.Context, db *results.DB, contents *results.Contents, options Options, progress func()) ([]Verdict, error) {
 	v := &verifier{db: db, contents: contents, options: options, loaders: map[string]*dataset.Loader{},
-		verdicts: make([]Verdict, len(contents.Runs)), replays: map[*results.Cell]*replay{}}
+		builder: newBuilder(contents.Dir, options.AllowExec), verdicts: make([]Verdict, len(contents.Runs)), replays: map[*results.Cell]*replay{}}
 	byCell := map[*results.Cell][]*Verdict{}
 	for i := range contents.Runs {
 		run := &contents.Runs[i]
 		v.verdicts[i].Run = run
 		byCell[run.Cell] = append(byCell[run.Cell], &v.verdicts[i])
+	}
+	defer v.builder.close()
+	for _, cell := range contents.Cells {
+		if len(byCell[cell]) > 0 && cell.Code != "" {
+			if err := v.admit(cell); err != nil {
+				return nil, badinput.Errorf("%s cannot be rerun: %w", cell.Solver, err)
+			}
+		}
 	}
 	// Cells on the same rows go together, so that those are prepared once.
 	cells := slices.SortedStableFunc(slices.Values(contents.Cells), func(a, b *results.Cell) int {
@@ -88,6 +97,15 @@ func Verify(ctx context.Context, db *results.DB, contents *results.Contents, opt
 	})
 }
 
+// admit tells, before anything runs, whether a user's own solver is there and may run.
+func (v *verifier) admit(cell *results.Cell) error {
+	config, err := experiments.ParseConfig([]byte(cell.Config))
+	if err == nil {
+		_, _, err = v.builder.build(config.Solver)
+	}
+	return err
+}
+
 func (v *verifier) schedule(ctx context.Context, q *queue, cell *results.Cell, verdicts []*Verdict) error {
 	if len(verdicts) == 0 {
 		return nil
@@ -100,7 +118,7 @@ func (v *verifier) schedule(ctx context.Context, q *queue, cell *results.Cell, v
 	if err != nil {
 		return badinput.Errorf("%s cannot be rerun: %w", cell.Solver, err)
 	}
-	r, err := newRecipe(ctx, v.loaderFor(config.Dataset, cell.Data), config, cell.Fold, v.options)
+	r, err := newRecipe(ctx, v.loaderFor(config.Dataset, cell.Data), v.builder, config, cell.Fold)
 	if err != nil {
 		return fmt.Errorf("%s cannot be rerun: %w", cell.Solver, err)
 	}
@@ -167,7 +185,7 @@ func (v *verifier) changes(cell *results.Cell, r *recipe) string {
 	if v.contents.Numerics != solvers.NumericsVersion {
 		changes = append(changes, fmt.Sprintf("the numerics version was %d and is %d", v.contents.Numerics, solvers.NumericsVersion))
 	}
-	if r.code != cell.Code {
+	if r.code.hash != cell.Code {
 		changes = append(changes, "the solver's code changed")
 	}
 	if len(changes) == 0 && r.key() != cell.Recipe {
