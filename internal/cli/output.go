@@ -44,6 +44,15 @@ func (a *app) reading(read func(*results.DB) error) error {
 	return errors.Join(read(db), db.Close())
 }
 
+// writing calls write with the database open for writing, and makes it if need be.
+func (a *app) writing(write func(*results.DB) error) error {
+	db, err := results.Create(a.dbPath)
+	if err != nil {
+		return err
+	}
+	return errors.Join(write(db), db.Close())
+}
+
 // terminal returns standard error if a person watches it, and else nil.
 func (a *app) terminal() io.Writer {
 	if file, ok := a.stderr.(*os.File); ok && term.IsTerminal(int(file.Fd())) {

@@ -18,12 +18,11 @@ import (
 const previewedCells = 200
 
 // preview lists what a launch would run, and writes nothing.
-func (a *app) preview(ctx context.Context, plan *runner.Plan) error {
+func (a *app) preview(ctx context.Context, plan *runner.Plan, shard runner.Shard) error {
 	stored := 0
 	if info, err := os.Stat(a.dbPath); err == nil && info.Size() > 0 {
-		err = a.reading(func(db *results.DB) (err error) {
-			stored, err = plan.Stored(ctx, db)
-			return err
+		err = a.reading(func(db *results.DB) error {
+			return plan.Stored(ctx, db, shard, func(int64) { stored++ })
 		})
 		if err != nil {
 			return err

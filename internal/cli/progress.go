@@ -9,7 +9,7 @@ import (
 	"github.com/schollz/progressbar/v3"
 
 	"github.com/gradus/gradus/results"
-	"github.com/gradus/gradus/runner"
+	"github.com/gradus/gradus/runner/slurm"
 	"github.com/gradus/gradus/solvers"
 )
 
@@ -18,10 +18,10 @@ type progress struct {
 	app *app
 	bar *progressbar.ProgressBar // nil without a terminal
 
-	mu               sync.Mutex
-	missing          int // runs not known to be stored; reused ones take no time, so the bar leaves them out
-	computed         int
-	failed, warnings int
+	mu       sync.Mutex
+	missing  int // runs not known to be stored; reused ones take no time, so the bar leaves them out
+	computed int
+	warnings int
 
 	stop    chan struct{}
 	stopped sync.WaitGroup
@@ -30,14 +30,33 @@ type progress struct {
 // maxWarnings keeps a grid of failures from flooding the terminal.
 const maxWarnings = 10
 
-func (a *app) startProgress(plan *runner.Plan) *progress {
-	p := &progress{app: a, missing: plan.Total(), stop: make(chan struct{})}
+// startProgress watches that many runs. If countTo is not empty, that file is
+// kept to the number that have finished.
+func (a *app) startProgress(runs int, countTo string) *progress {
+	p := &progress{app: a, missing: runs, stop: make(chan struct{})}
+	if countTo != "" {
+		p.stopped.Go(func() { p.count(runs, countTo) })
+	}
 	if terminal := a.terminal(); terminal != nil {
 		p.bar = progressbar.NewOptions(max(p.missing, 1), progressbar.OptionSetWriter(terminal), progressbar.OptionSetWidth(30),
 			progressbar.OptionShowCount(), progressbar.OptionSetPredictTime(false), progressbar.OptionSetElapsedTime(false))
 		p.stopped.Go(p.draw)
 	}
 	return p
+}
+
+func (p *progress) count(runs int, path string) {
+	for going := true; going; {
+		select {
+		case <-p.stop:
+			going = false
+		case <-time.After(2 * time.Second):
+		}
+		p.mu.Lock()
+		finished := runs - p.missing + p.computed
+		p.mu.Unlock()
+		_ = slurm.WriteCount(path, finished) // it only moves the submitter's bar
+	}
 }
 
 // draw estimates the time left from the mean rate, since runs differ so much in
@@ -78,13 +97,18 @@ func (p *progress) Reused() {
 	p.missing--
 }
 
-func (p *progress) Computed(run *results.Run) {
+func (p *progress) advance() {
 	p.mu.Lock()
 	defer p.mu.Unlock()
 	p.computed++
+}
+
+func (p *progress) Computed(run *results.Run) {
+	p.advance()
+	p.mu.Lock()
+	defer p.mu.Unlock()
 	switch {
 	case run.Status == solvers.Failed:
-		p.failed++
 		p.warn("%s, seed %d, failed: %s", nameOf(run.Cell), run.Seed, run.Reason)
 	case run.Cell.Role == results.Optimum && run.Status != solvers.Converged:
 		p.warn("the %s ended as %s (%s), so gaps may be too small", nameOf(run.Cell), run.Status, run.Reason)
@@ -98,13 +122,16 @@ func (p *progress) Warn(cell *results.Cell) {
 }
 
 func (p *progress) warn(format string, args ...any) {
-	if p.warnings++; p.warnings > maxWarnings {
-		return
+	if p.warnings++; p.warnings <= maxWarnings {
+		p.say("warning: "+format, args...)
 	}
+}
+
+func (p *progress) say(format string, args ...any) {
 	if p.bar != nil {
 		_ = p.bar.Clear()
 	}
-	p.app.say("warning: "+format, args...)
+	p.app.say(format, args...)
 }
 
 // nameOf returns such as "sgd on a9a (network.hidden = [5], fold 2)".

@@ -8,8 +8,6 @@ import (
 	"fmt"
 	"io"
 	"os"
-	"os/signal"
-	"syscall"
 
 	"github.com/spf13/cobra"
 
@@ -33,10 +31,14 @@ func (a *app) commands() []*cobra.Command {
 	return []*cobra.Command{
 		a.runCommand(),
 		a.sqlCommand(),
+		a.historyCommand(),
+		a.diffCommand(),
+		a.verifyCommand(),
+		a.mergeCommand(),
 		a.methodsCommand(),
 		a.schemaCommand(),
 		a.dataCommand(),
-		a.initCommand(),
+		a.withPythonClient(a.initCommand()),
 		a.predictCommand(),
 		a.tableCommand(),
 	}
@@ -51,9 +53,8 @@ const (
 
 // Run executes a command line, and returns its exit status.
 func Run(args []string, stdout, stderr io.Writer) int {
-	ctx, stop := signal.NotifyContext(context.Background(), os.Interrupt, syscall.SIGTERM, syscall.SIGHUP)
-	defer stop()
-	context.AfterFunc(ctx, stop) // a second Ctrl-C ends the process at once
+	ctx, stop := untilSignal()
+	defer stop(nil)
 
 	a := &app{stdout: stdout, stderr: stderr}
 	root := a.rootCommand()

@@ -9,6 +9,7 @@ import (
 	"time"
 
 	"github.com/spf13/cobra"
+	"github.com/spf13/pflag"
 
 	"github.com/gradus/gradus/experiments"
 	"github.com/gradus/gradus/internal/badinput"
@@ -22,6 +23,7 @@ type runFlags struct {
 	sets   []string
 	dryRun bool
 	format table.Format
+	slurm  slurmFlags
 }
 
 const maxWorkers = 4096
@@ -45,24 +47,45 @@ FILE is a YAML file, or the name of a shipped experiment:
 		RunE: func(command *cobra.Command, args []string) error { return a.run(command.Context(), args[0], flags) },
 	}
 	f := command.Flags()
-	f.IntVar(&flags.Workers, "workers", runtime.GOMAXPROCS(0), "how many cores to use")
+	f.SortFlags = false
 	f.StringArrayVar(&flags.sets, "set", nil, "change a setting of the file, as `path=value`; may be repeated")
 	f.BoolVar(&flags.dryRun, "dry-run", false, "check the file and list its runs, but run and write nothing")
 	f.BoolVar(&flags.Force, "force", false, "compute stored runs again, as new rows")
-	f.Var(&flags.Shard, "shard", "run only share I of N, to be merged later")
 	f.Var(&flags.format, "format", "of the tables: "+strings.Join(table.Formats(), ", "))
+	computingFlags(f, &flags.Options)
+	f.Var(&flags.Shard, "shard", "run only share I of N, to be merged later")
+	flags.slurm.declare(f)
+	command.MarkFlagsMutuallyExclusive("shard", "slurm")
 	return command
 }
 
-func (a *app) run(ctx context.Context, file string, flags runFlags) error {
-	if flags.Workers < 1 || flags.Workers > maxWorkers {
+// computingFlags adds the flags of a command that computes runs.
+func computingFlags(f *pflag.FlagSet, options *runner.Options) {
+	f.IntVar(&options.Workers, "workers", runtime.GOMAXPROCS(0), "how many cores to use")
+	f.BoolVar(&options.AllowExec, "allow-exec", false, "let external solvers start the programs that they name")
+}
+
+// settle checks and completes the options of a command that computes runs.
+func (a *app) settle(options *runner.Options) error {
+	options.Downloads = a.terminal()
+	if options.Workers < 1 || options.Workers > maxWorkers {
 		return badinput.Errorf("--workers must be from 1 to %d", maxWorkers)
+	}
+	return nil
+}
+
+func (a *app) run(ctx context.Context, file string, flags runFlags) error {
+	if err := errors.Join(a.settle(&flags.Options), flags.slurm.check()); err != nil {
+		return err
 	}
 	experiment, err := experiments.Load(file, flags.sets)
 	if err != nil {
 		return err
 	}
-	flags.Downloads = a.terminal()
+	if flags.slurm.countTo != "" {
+		experiment.Dir = flags.slurm.beside // the file is a task's copy
+	}
+	flags.Identify = flags.slurm.on
 	plan, err := runner.NewPlan(ctx, experiment, flags.Options)
 	if err != nil {
 		return err
@@ -71,37 +94,42 @@ func (a *app) run(ctx context.Context, file string, flags runFlags) error {
 		a.say("warning: %s", note)
 	}
 	if flags.dryRun {
-		return a.preview(ctx, plan)
+		return a.preview(ctx, plan, flags.Shard)
 	}
-	db, err := results.Create(a.dbPath)
-	if err != nil {
-		return err
-	}
-	return errors.Join(a.launch(ctx, plan, db, flags), db.Close())
+	return a.writing(func(db *results.DB) error {
+		if flags.slurm.on {
+			return a.launchOnSlurm(ctx, plan, db, flags)
+		}
+		return a.launch(ctx, plan, db, flags)
+	})
 }
 
 func (a *app) launch(ctx context.Context, plan *runner.Plan, db *results.DB, flags runFlags) error {
-	began := time.Now()
-	progress := a.startProgress(plan)
+	began, progress := time.Now(), a.startProgress(plan.Total(), flags.slurm.countTo)
 	launch, err := plan.Launch(ctx, db, progress)
 	progress.finish()
-	if launch.ID == 0 {
-		return err
+	if err != nil && launch.ID != 0 {
+		defer a.say("The finished runs are kept, and the same command completes the rest.")
 	}
-	a.say("%s: %s, %d computed, %d reused, in %.1f s (launch %d in %s)", launch.Experiment,
-		counted(launch.Planned, "run"), launch.Computed, launch.Reused, time.Since(began).Seconds(), launch.ID, a.dbPath)
+	return a.conclude(ctx, db, launch, began, flags, err)
+}
+
+// conclude sums up a launch that ended with err, and prints its tables.
+func (a *app) conclude(ctx context.Context, db *results.DB, launch results.Launch, began time.Time, flags runFlags, err error) error {
+	if launch.ID != 0 {
+		a.say("%s: %s, %d computed, %d reused, in %.1f s (launch %d in %s)", launch.Experiment,
+			counted(launch.Planned, "run"), launch.Computed, launch.Reused, time.Since(began).Seconds(), launch.ID, a.dbPath)
+	}
+	if err == nil && flags.Shard.Count <= 1 {
+		err = a.printTables(ctx, db, launch, flags.format)
+	}
 	if err != nil {
-		a.say("The finished runs are kept, and the same command completes the rest.")
 		return err
 	}
-	if flags.Shard.Count <= 1 {
-		if err := a.printTables(ctx, db, launch, flags.format); err != nil {
-			return err
-		}
-	}
-	if progress.failed > 0 {
+	failed, err := db.Failures(launch.ID)
+	if failed > 0 {
 		return fmt.Errorf("%s failed; to see why: gradus sql \"SELECT solver, seed, reason FROM history WHERE launch = %d AND status = 'failed'\"",
-			counted(progress.failed, "run"), launch.ID)
+			counted(failed, "run"), launch.ID)
 	}
-	return nil
+	return err
 }

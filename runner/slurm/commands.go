@@ -36,8 +36,8 @@ func call(name string, args ...string) (string, error) {
 
 // sbatch submits the script for some shards, and returns the array's id.
 func (a *array) sbatch(shards []int) (string, error) {
-	args := []string{"--parsable", "--job-name=" + a.name, "--array=" + ranges(shards), "--chdir=" + a.dir,
-		"--output=task-%a.log", "--export=ALL", "--ntasks=1", "--cpus-per-task=" + strconv.Itoa(a.Cores)}
+	args := []string{"--parsable", "--job-name=" + a.name, "--array=" + ranges(shards), "--output=" + a.logPattern(),
+		"--export=ALL", "--ntasks=1", "--cpus-per-task=" + strconv.Itoa(a.Cores)}
 	for _, option := range [][2]string{{"--partition=", a.Partition}, {"--time=", a.Time}, {"--mem=", a.Memory}} {
 		if option[1] != "" {
 			args = append(args, option[0]+option[1])
@@ -47,6 +47,15 @@ func (a *array) sbatch(shards []int) (string, error) {
 	output, err := call("sbatch", slices.Concat(a.Extra, args, []string{a.path(scriptFile)})...)
 	id, _, _ := strings.Cut(strings.TrimSpace(output), ";") // a cluster's name may follow
 	return id, err
+}
+
+// logPattern names the tasks' logs for sbatch, which reads % as a placeholder
+// anywhere in the path, and has no way to write a backslash beside one.
+func (a *array) logPattern() string {
+	if strings.Contains(a.dir, `\`) {
+		return os.DevNull
+	}
+	return strings.ReplaceAll(a.dir, "%", "%%") + "/task-%a.log"
 }
 
 // ranges writes ascending numbers as sbatch reads them, such as "1-3,7".
