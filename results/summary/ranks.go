@@ -8,10 +8,6 @@ import (
 	"gonum.org/v1/gonum/stat/distuv"
 )
 
-// Level is the chance, over all of a family's tests, of separating two
-// solvers that do not differ.
-const Level = 0.05
-
 // ascending returns the indices of values from the least to the greatest.
 func ascending(values []float64) []int {
 	order := make([]int, len(values))
@@ -93,19 +89,6 @@ func chanceOfSumUpTo(limit float64, ranks []float64) float64 {
 	return math.Ldexp(float64(total), -len(ranks))
 }
 
-// A Family is the size of a set of tests that are corrected together.
-type Family struct {
-	Tests int
-	Pairs int // the fewest in any comparison that depends on the seed; 0 if none does
-}
-
-// LeastP returns the least two-sided p that the family's pairs can give.
-func (f Family) LeastP() float64 { return min(1, math.Ldexp(2, -f.Pairs)) }
-
-// Powerless reports whether the pairs are too few for the family's tests to
-// reach [Level] after Holm's correction, whatever the results.
-func (f Family) Powerless() bool { return f.Pairs > 1 && f.LeastP()*float64(f.Tests) > Level }
-
 // Holm returns the p-values of a family of tests, adjusted by Holm's step-down
 // method: the k-th smallest of m is multiplied by m + 1 − k, and none may fall
 // below a smaller one's.
@@ -158,46 +141,4 @@ func Friedman(blocks [][]float64) Ranking {
 		r.P = distuv.ChiSquared{K: float64(k - 1)}.Survival(r.ChiSquared)
 	}
 	return r
-}
-
-// Leaders reports which samples of m are the best, or cannot be separated from
-// it. The best has the least of the losses, which are the samples' centres with
-// the sign of [Measure.Loss]; one whose loss is +Inf never leads. A sample is
-// separated if it is worse in a Wilcoxon test at [Level], after Holm's
-// correction over all the tests against the best. A single pair allows no test,
-// so its values decide. In a family that is powerless, none leads.
-func Leaders(m Measure, samples []Sample, losses []float64) (leads []bool, family Family) {
-	best := slices.Index(losses, slices.Min(losses))
-	leads = make([]bool, len(samples))
-	var tested []int
-	var p []float64
-	for i, sample := range samples {
-		leads[i] = !math.IsInf(losses[i], 1)
-		if i == best {
-			continue
-		}
-		c := Compare(m, sample, samples[best])
-		n := c.Wins + c.Ties + c.Losses
-		if !c.Exact && (family.Pairs == 0 || n < family.Pairs) {
-			family.Pairs = n
-		}
-		if n == 1 {
-			leads[i] = leads[i] && c.Losses == 0
-			continue
-		}
-		p = append(p, c.P)
-		if c.Above <= c.Below { // not the worse of the two, whatever p says
-			i = -1
-		}
-		tested = append(tested, i)
-	}
-	for k, adjusted := range Holm(p) {
-		if i := tested[k]; i >= 0 && adjusted <= Level {
-			leads[i] = false
-		}
-	}
-	if family.Tests = len(p); family.Powerless() {
-		clear(leads)
-	}
-	return leads, family
 }

@@ -152,6 +152,9 @@ type Comparison struct {
 	SignedRank
 }
 
+// Pairs returns the number of pairs that were compared.
+func (c Comparison) Pairs() int { return c.Wins + c.Ties + c.Losses }
+
 // Compare pairs the samples a and b of the measure m. A sample that does not
 // depend on the seed meets each observation of one that does.
 func Compare(m Measure, a, b Sample) Comparison {

@@ -41,7 +41,9 @@ func scipy(t *testing.T) (r reference) {
 	return r
 }
 
-func near(x, y float64) bool { return x == y || math.Abs(x-y) <= 1e-11*math.Abs(y) && !math.IsInf(y, 0) }
+func near(x, y float64) bool {
+	return x == y || math.Abs(x-y) <= 1e-11*math.Abs(y) && !math.IsInf(y, 0)
+}
 
 func TestWilcoxonMatchesSciPy(t *testing.T) {
 	for _, want := range scipy(t).Wilcoxon {

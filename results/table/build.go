@@ -33,7 +33,7 @@ func Build(ctx context.Context, db *results.DB, study *summary.Study, spec Spec)
 	b := &builder{Study: study, spec: spec, table: new(Table)}
 	var err error
 	if spec.SQL != "" {
-		b.table, err = FromQuery(ctx, db, spec.SQL, spec.Digits)
+		b.table, err = FromQuery(ctx, db, ofLaunch(spec.SQL, study.ID), spec.Digits)
 	} else {
 		err = b.build()
 	}

@@ -108,12 +108,11 @@ func (b *builder) addPairs(c *column, contest []int, v *verdict) {
 	var rows []growingRow
 	var tested []int
 	var p []float64
-	fewest := math.MaxInt
+	var family summary.Family
 	for i, e := range contest {
 		for _, f := range contest[i+1:] {
 			outcome := summary.Compare(c.series.Measure, c.samples[e], c.samples[f])
-			pairs := outcome.Wins + outcome.Ties + outcome.Losses
-			if pairs == 0 {
+			if outcome.Pairs() == 0 {
 				continue
 			}
 			row := growingRow{Row: Row{Opens: rows == nil && b.table.Rows != nil}}
@@ -122,11 +121,11 @@ func (b *builder) addPairs(c *column, contest []int, v *verdict) {
 				row.add(Cell{Text: text}, textValue(text))
 			}
 			row.addCounts(outcome.Wins, outcome.Ties, outcome.Losses)
-			if outcome.Exact {
-				row.add(Cell{Text: absent}, results.Value{})
-				row.add(Cell{Text: absent}, results.Value{})
+			if family.Add(outcome) {
+				tested, p = append(tested, len(rows)), append(p, outcome.P)
 			} else {
-				tested, p, fewest = append(tested, len(rows)), append(p, outcome.P), min(fewest, pairs)
+				row.add(Cell{Text: absent}, results.Value{})
+				row.add(Cell{Text: absent}, results.Value{})
 			}
 			rows = append(rows, row)
 		}
@@ -138,8 +137,8 @@ func (b *builder) addPairs(c *column, contest []int, v *verdict) {
 		row.add(notationFor(p[k:k+1], digits).cell(p[k]), realValue(p[k]))
 		row.add(cell, realValue(adjusted))
 		v.marked = v.marked || cell.Bold
-		v.note(summary.Family{Tests: len(p), Pairs: fewest})
 	}
+	v.note(family)
 	for _, row := range rows {
 		b.table.addRow(row)
 	}

@@ -139,7 +139,7 @@ func latexTitle(title Title) string {
 
 func latexMark(mark string) string {
 	if mark == AgreesMark {
-		return `\,{\scriptsize` + LaTeXText(mark) + "}"
+		return `$^\surd$`
 	}
 	return `\textsuperscript{` + mark + "}"
 }

@@ -7,6 +7,7 @@ import "strings"
 type latexColumn struct {
 	alignment   string
 	whole, rest string // the widest, with their digits as zeros
+	margin      string // room for the marks beside the numbers
 }
 
 func (t *Table) latexColumn(i int) latexColumn {
@@ -14,7 +15,10 @@ func (t *Table) latexColumn(i int) latexColumn {
 	for _, row := range t.Rows {
 		if cell := row.Cells[i]; cell.Number {
 			whole, rest := splitNumber(strings.Map(zeroed, cell.Text))
-			column = latexColumn{"c", widest(column.whole, whole), widest(column.rest, rest)}
+			column.alignment, column.whole, column.rest = "c", widest(column.whole, whole), widest(column.rest, rest)
+			if cell.Mark != "" {
+				column.margin = `\enspace`
+			}
 		}
 	}
 	return column
@@ -56,7 +60,7 @@ func (c latexColumn) cell(cell Cell) string {
 		text += `\makebox[0pt][l]{` + mark + "}"
 	}
 	whole, rest := splitNumber(strings.Map(zeroed, cell.Text))
-	return padding(c.whole, whole) + text + padding(c.rest, rest)
+	return padding(c.whole, whole) + text + padding(c.rest, rest) + c.margin
 }
 
 // padding returns the space by which the part of a number is narrower than the
@@ -75,7 +79,7 @@ func padding(widest, part string) string {
 }
 
 var (
-	inMath = strings.NewReplacer("∞", `\infty`, "±", `\pm`)
+	inMath = strings.NewReplacer("∞", `\infty`, "±", `\pm`, ", ", `,\,`)
 	inText = strings.NewReplacer("-", "$-$", "∞", `$\infty$`, "inf", `$\infty$`)
 )
 

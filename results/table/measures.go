@@ -75,7 +75,7 @@ func (b *builder) fillMeasure(c *column) {
 	for e, sample := range c.samples {
 		c.cells[e] = n.cell(c.centres[e])
 		kept, all := tally(m, sample)
-		if kept < all && c.Summary != solved {
+		if kept < all && c.Summary != solved && c.group == (Title{}) { // else the share solved says it
 			c.cells[e].Tally = fmt.Sprint(kept, "/", all)
 		}
 		switch spread := spreads[e]; {
@@ -120,7 +120,7 @@ type verdict struct {
 }
 
 func (v *verdict) note(family summary.Family) {
-	v.single = v.single || family.Pairs == 1
+	v.single = v.single || family.Single
 	v.tested = v.tested || family.Tests > 0
 	if family.Powerless() && !v.powerless.Powerless() {
 		v.powerless = family
@@ -197,5 +197,5 @@ func (b *builder) addPublished(c *column) {
 		}
 		return flagValue(published[e].Mark != "")
 	})
-	b.note(Note{Mark: AgreesMark, Text: "marks a published figure that agrees with the one measured above it to its printed digits, rounded or truncated."})
+	b.note(Note{Mark: AgreesMark, Text: "marks a published figure that the one above it gives when rounded or truncated to its digits."})
 }

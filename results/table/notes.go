@@ -77,7 +77,7 @@ func (b *builder) noteStatistics() {
 		b.note(Note{Text: "Cells summarise " + b.units() + "."})
 		for _, name := range used {
 			titles := distinct(b.measures(func(c *column) bool { return c.Summary == name }), func(c *column) string { return cmp.Or(c.group.Text, c.title.Text) })
-			b.note(Note{Text: strings.Join(titles, ", ") + ": " + statistics[name].meaning + "."})
+			b.note(Note{Text: "For " + strings.Join(titles, ", ") + " they give " + statistics[name].meaning + "."})
 		}
 	}
 	for _, c := range b.measures((*column).isPooled) {
@@ -128,7 +128,7 @@ func (b *builder) notePower(v verdict) {
 		if f.LeastP() <= summary.Level {
 			among = fmt.Sprintf(" among %d tests", f.Tests)
 		}
-		b.warn(fmt.Sprintf("With %d paired runs no two-sided p can be below %s, which is not significant%s, so none is marked as the best; use more seeds.",
+		b.warn(fmt.Sprintf("With %d paired runs no two-sided p can be below %s, which is not significant%s, so nothing is marked; it takes more seeds or folds.",
 			f.Pairs, notation{digits: 3, trimmed: true}.format(f.LeastP()), among))
 	}
 }

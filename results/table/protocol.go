@@ -51,7 +51,7 @@ func (b *builder) noteCounting() {
 		b.note(Note{Text: "Where every seed gave the same run, it is one observation: " + listed(solvers, ", ") + "."})
 	}
 	if len(b.measures((*column).ofObjective)) > 0 && b.mixesProblems() {
-		b.warn("The solvers do not all minimise the same objective. Its values are compared only among those that do.")
+		b.warn("Not all solvers minimise the same objective; it is compared only among those that do.")
 	}
 }
 
@@ -68,13 +68,13 @@ func (b *builder) noteStop() {
 			return !strings.HasPrefix(s.Path, "stop.") || slices.ContainsFunc(cell.Overrides, func(o results.Setting) bool { return o.Path == s.Path })
 		})...)
 	}
-	var texts []string
+	var merged []results.Setting
 	for _, same := range partition(len(rules), func(i int) string { return rules[i].Path }) {
 		values := distinct(same, func(i int) string { return rules[i].Value })
-		texts = append(texts, strings.TrimPrefix(rules[same[0]].Path, "stop.")+" "+listed(values, " or "))
+		merged = append(merged, results.Setting{Path: rules[same[0]].Path, Value: listed(values, " or ")})
 	}
-	if texts != nil {
-		b.note(Note{Text: "Stopping rules: " + strings.Join(texts, ", ") + "."})
+	if merged != nil {
+		b.note(Note{Text: "Stopping rules: " + briefly(merged) + "."})
 	}
 }
 
@@ -87,7 +87,7 @@ func (b *builder) footnotes() (map[*results.Cell]string, []Note) {
 	var notes []Note
 	for n, alike := range partition(len(cells), func(i int) string { return assignments(cells[i].Overrides) }) {
 		labels := distinct(alike, func(i int) string { return cells[i].Solver })
-		note := Note{Text: listed(labels, ", ") + ": " + assignments(cells[alike[0]].Overrides) + ".", Warning: true}
+		note := Note{Text: listed(labels, ", ") + ": " + briefly(cells[alike[0]].Overrides) + ".", Warning: true}
 		if lettered {
 			if note.Mark = string(rune('a' + n)); n >= 26 {
 				note.Mark = strconv.Itoa(n + 1)
@@ -99,6 +99,15 @@ func (b *builder) footnotes() (map[*results.Cell]string, []Note) {
 		notes = append(notes, note)
 	}
 	return marks, notes
+}
+
+// briefly writes settings without their sections: "tolerance off, loss huber".
+func briefly(values []results.Setting) string {
+	texts := make([]string, len(values))
+	for i, s := range values {
+		texts[i] = s.Path[strings.Index(s.Path, ".")+1:] + " " + s.Value
+	}
+	return strings.Join(texts, ", ")
 }
 
 func (b *builder) noteTuning() {

@@ -2,9 +2,11 @@ package table
 
 import (
 	"context"
+	"fmt"
 	"io"
 	"slices"
 	"strconv"
+	"strings"
 
 	"github.com/gradus/gradus/internal/settings"
 	"github.com/gradus/gradus/results"
@@ -25,6 +27,13 @@ func FromQuery(ctx context.Context, db *results.DB, query string, digits int) (*
 		return nil, err
 	}
 	return FromRecords(columns, records, digits), nil
+}
+
+// ofLaunch makes the name runs stand, within query, for the results of one
+// launch, so that a declared table never takes in another experiment's.
+func ofLaunch(query string, launch int64) string {
+	const runs = "SELECT * FROM history WHERE launch = %d AND role = 'result' ORDER BY position, fold, seed"
+	return fmt.Sprintf("WITH runs AS ("+runs+") SELECT * FROM (%s\n)", launch, strings.TrimRight(query, "; \t\r\n"))
 }
 
 // FromRecords returns a plain table. Its cells have that many significant

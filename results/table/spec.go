@@ -29,7 +29,7 @@ type Spec struct {
 	Within  []string `key:"within,single" help:"Keys that rows must share to be compared; if not given, all but the solver's own."`
 	Compare string   `key:"compare" choices:"pairs|ranks" help:"Shows, in place of summaries, wins and p-values for each pair of solvers, or Friedman's mean ranks."`
 	Omit    []string `key:"omit,single" choices:"published|tuned|notes" help:"Leaves out what a table adds unasked. Warnings always stay."`
-	SQL     string   `key:"sql" help:"A query that gives the whole table, in place of rows and columns."`
+	SQL     string   `key:"sql" help:"A query that gives the whole table, in place of rows and columns. In it, runs holds this launch's results alone."`
 }
 
 // Style holds what a table sets for all its columns, and a column for itself.

@@ -187,6 +187,16 @@ func TestFiveSeedsCannotBeSignificant(t *testing.T) {
 	}
 }
 
+func TestOneShortSampleDoesNotSilenceTheOtherTests(t *testing.T) {
+	l := summarytest.New()
+	l.Add("best", ramp(10, 1, 1)...)
+	l.Add("worse", ramp(10, 20, 2)...)
+	l.Add("unfinished", ramp(3, 20, 2)...)
+	if got := bold(build(t, l, columns("objective")), 1); !slices.Equal(got, []string{"best", "unfinished"}) {
+		t.Errorf("bold: %v", got)
+	}
+}
+
 func TestADeterministicSolverIsOneObservation(t *testing.T) {
 	l := summarytest.New()
 	for _, objective := range []float64{1, 2} {
@@ -214,7 +224,7 @@ func TestDifferentObjectivesAreNotRanked(t *testing.T) {
 	if objective, rmse := bold(table, 1), bold(table, 2); !slices.Equal(objective, []string{"squared"}) || !slices.Equal(rmse, []string{"robust"}) {
 		t.Errorf("bold: %v and %v", objective, rmse)
 	}
-	expect(t, table, "squared", "squared too", "robust (a)", "not all minimise the same objective", "(a) robust: objective.loss=soft_l1.")
+	expect(t, table, "squared", "squared too", "robust (a)", "Not all solvers minimise the same objective", "(a) robust: loss soft_l1.")
 	if pairs := build(t, l, columns("objective", "train_rmse"), `"compare": "pairs"`); len(pairs.Rows) != 1+3 {
 		t.Errorf("%d pairs", len(pairs.Rows))
 	}
@@ -265,7 +275,8 @@ func TestCostToATarget(t *testing.T) {
 	summarytest.Follow(&runs[1], 10, 9, 2, 1)
 	summarytest.Follow(&runs[2], 100, 9, 8)
 	runs[2].Status = solvers.Budget
-	expect(t, build(t, l, columns("f_evals"), `"target": 1`), "f_evals to 1", "median expected solved", "a 20 [15, ∞] 2/3 65 2/3 0.667")
+	expect(t, build(t, l, columns("f_evals"), `"target": 1`), "f_evals to 1", "median expected solved", "a 20 [15, ∞] 65 0.667")
+	expect(t, build(t, l, columns("f_evals"), `"gap": 0`, `"summary": "median"`), "f_evals to gap 0", "a 20 [15, ∞] 2/3")
 }
 
 func TestPublishedFigures(t *testing.T) {
