@@ -53,3 +53,24 @@ func transposePortable(dst, a *Matrix) {
 		}
 	}
 }
+
+func sparseVecMatPortable(a *Matrix, y []float64, index []int32, values []float64) int {
+	clear(y)
+	for k, i := range index {
+		if uint(i) >= uint(a.Rows) {
+			return len(index) - k
+		}
+		addScaledPortable(y, y, a.Row(int(i)), values[k])
+	}
+	return 0
+}
+
+func sparseRankOnePortable(a *Matrix, y []float64, index []int32, values []float64) int {
+	for k, i := range index {
+		if uint(i) >= uint(a.Rows) {
+			return len(index) - k
+		}
+		addScaledPortable(a.Row(int(i)), a.Row(int(i)), y, values[k])
+	}
+	return 0
+}

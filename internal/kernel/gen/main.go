@@ -40,6 +40,7 @@ func main() {
 	defineElementary()
 	defineProducts()
 	defineTranspose()
+	defineSparse()
 	defineRows()
 	Generate()
 	finishAssembly()
