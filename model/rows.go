@@ -1,8 +1,6 @@
 package model
 
 import (
-	"math"
-
 	"github.com/gradus/gradus/internal/kernel"
 	"github.com/gradus/gradus/solvers"
 )
@@ -16,10 +14,25 @@ var (
 
 // RowCurvature bounds the curvature of a row's loss for a linear model. For a
 // deeper network it is an estimate that holds near the usual starting weights.
-func (p *Problem) RowCurvature() float64 {
-	// squares is ‖a‖² for what a layer reads. A layer's weights add that much to the
-	// curvature, times the gain of the layers above, which starts near 1.
-	squares, total := p.largestSquaredRow(), 0.0
+func (p *Problem) RowCurvature() (largest, mean float64) {
+	rows := p.trainingRows()
+	for i := range rows.N {
+		var values []float64
+		if rows.Sparse != nil {
+			_, values = rows.Sparse.Row(i)
+		} else {
+			values = rows.X[i*rows.Inputs:][:rows.Inputs]
+		}
+		squares := kernel.Dot(values, values)
+		largest, mean = max(largest, squares), mean+squares
+	}
+	return p.curvatureOfRow(largest), p.curvatureOfRow(mean / float64(rows.N))
+}
+
+// curvatureOfRow takes the squared norm of a row. Each layer adds that of what it
+// reads, times the gain of the layers above, which starts near 1.
+func (p *Problem) curvatureOfRow(squares float64) float64 {
+	total := 0.0
 	for l := range p.to {
 		layer := &p.layers[l]
 		if l >= p.from {
@@ -42,20 +55,6 @@ func (a *Activation) steepness() float64 {
 		slope /= 4
 	}
 	return max(slope*slope, 1)
-}
-
-func (p *Problem) largestSquaredRow() float64 {
-	rows, largest := p.trainingRows(), 0.0
-	for i := range rows.N {
-		var values []float64
-		if rows.Sparse != nil {
-			_, values = rows.Sparse.Row(i)
-		} else {
-			values = rows.X[i*rows.Inputs:][:rows.Inputs]
-		}
-		largest = math.Max(largest, kernel.Dot(values, values))
-	}
-	return largest
 }
 
 // LinearOutputs returns the number of outputs if only one layer has weights, and

@@ -210,7 +210,7 @@ func (l *steppedLayer) correctAndPass(below *steppedLayer, step, keep float64, t
 // passDown sets the delta below to ∂ℓ/∂out, which chain then turns into ∂ℓ/∂z.
 func (l *steppedLayer) passDown(below *steppedLayer) {
 	if l.units == 1 {
-		copy(below.delta, l.weights.Row(0))
+		kernel.Scale(below.delta, 1, l.weights.Row(0)) // copy would store in halves that the next load waits for
 		below.factor = l.factor * l.delta[0]
 		return
 	}

@@ -24,12 +24,12 @@ func (a *Adaline) Solve(run *Run, x []float64) (Exit, error) {
 	plain := SGD{StepSchedule: a.StepSchedule, RowSampling: RowSampling{Batch: a.Batch, Order: a.Order}}
 	if a.Batch == 0 {
 		plain.Batch = run.Sum().Rows
-		plain.Step = stepOrDefault(run, a.Step, 1)
+		plain.Step = stepOrDefault(run, a.Step, 1, plain.Batch)
 	}
 	if run.Lacks(NeedGradient) == nil {
 		return plain.Solve(run, x)
 	}
-	plain.Step = stepOrDefault(run, plain.Step, quietShare(plain.Batch))
+	plain.Step = stepOrDefault(run, plain.Step, quietShare(plain.Batch), plain.Batch)
 	d := newRowDescent(run, x, a.Order, rowUse{batch: plain.Batch, rule: DeltaRule})
 	move := &rowMove{y: unchangedY}
 	return d.descend(func() {

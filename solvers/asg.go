@@ -22,7 +22,7 @@ func (*ASG) Demands(p Problem) (Demands, error) { return rowDemands(p, 4), nil }
 func (a *ASG) Solve(run *Run, x []float64) (Exit, error) {
 	schedule := a.StepSchedule
 	// 1/4L is the step of Bach and Moulines (2013) for least squares.
-	schedule.Step = stepOrDefault(run, a.Step, 0.25*float64(a.Batch))
+	schedule.Step = stepOrDefault(run, a.Step, 0.25*float64(a.Batch), a.Batch)
 	d := newRowDescent(run, x, a.Order, rowUse{batch: a.Batch, second: true})
 	move, averaged := &rowMove{y: unchangedY}, 0.0
 	for {

@@ -24,7 +24,7 @@ func (*Backprop) Demands(p Problem) (Demands, error) { return rowDemands(p, 4), 
 // Solve implements [Solver].
 func (b *Backprop) Solve(run *Run, x []float64) (Exit, error) {
 	plain := SGD{StepSchedule: b.StepSchedule, RowSampling: RowSampling{Batch: 1, Order: b.Order}}
-	plain.Step = stepOrDefault(run, b.Step, quietShare(1))
+	plain.Step = stepOrDefault(run, b.Step, quietShare(1), 1)
 	stepper := run.rowStepper(x, true)
 	if stepper == nil {
 		return plain.Solve(run, x)

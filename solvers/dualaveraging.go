@@ -1,13 +1,12 @@
 package solvers
 
-import "math"
-
-// DualAveraging steps by the mean ḡ of all the k gradients so far, each with the
-// same weight. Nesterov's form goes there from the start, x = x₀ − α√k·ḡ. The
-// survey's equation 13 goes on from the last point, x ← x − α·ḡ.
+// DualAveraging steps by all the k gradients so far, each with the same weight.
+// Nesterov's form goes from the start, x = x₀ − αₖ·Σg. Samolyuk's (2017, equation
+// 13) goes on from the last point, x ← x − αₖ·Σg/k. In both, αₖ falls as 1/√k.
 type DualAveraging struct {
-	Step float64 `key:"step" range:"(0,inf)" help:"α below. By default it follows from the size of the rows."`
-	From string  `key:"from" default:"start" choices:"start|last" help:"With the mean g of all k gradients so far, start gives Nesterov's x = x₀ − α√k·g, and last gives x ← x − α·g."`
+	Step  float64 `key:"step" range:"(0,inf)" help:"The first step. By default it follows from the size of the rows."`
+	Decay float64 `key:"decay" default:"1" range:"(0,inf)" help:"After t passes the step is step/√(1 + decay·t)."`
+	From  string  `key:"from" default:"start" choices:"start|last" help:"start steps from the starting weights along the sum of all gradients so far; last steps from the last point along their mean."`
 	RowSampling
 }
 
@@ -22,27 +21,24 @@ func (*DualAveraging) Demands(p Problem) (Demands, error) { return rowDemands(p,
 
 // Solve implements [Solver].
 func (a *DualAveraging) Solve(run *Run, x []float64) (Exit, error) {
-	share := 1.0
+	share := 2 * quietShare(a.Batch)
 	if a.From == "last" {
-		// Old gradients act as an undamped momentum, which only a short step bears.
-		share = float64(a.Batch) / float64(run.Sum().Rows)
+		share = 1 // a mean of many gradients has little noise
 	}
-	step := stepOrDefault(run, a.Step, share)
+	schedule := StepSchedule{Step: stepOrDefault(run, a.Step, share, a.Batch), Decay: a.Decay, Power: 0.5}
 	d := newRowDescent(run, x, a.Order, rowUse{batch: a.Batch, second: true})
-	move, k := &rowMove{}, 0.0
+	move, k, last := &rowMove{}, 0.0, 0.0
 	return d.descend(func() {
-		k++
-		switch {
-		case a.From == "last": // y is ḡ
+		step := schedule.at(d.passes())
+		switch k++; {
+		case a.From == "last": // y is Σg/k
 			move.y, move.x = blend{y: 1 - 1/k, g: 1 / k, penalty: 1 / k}, blend{x: 1, y: -step}
 		case k == 1: // y is x₀
 			move.y, move.x = blend{x: 1}, downhill(step)
-		default:
-			// √k·(x − x₀) is −α times the sum of the gradients, so it grows by −α·g.
-			move.y, move.x = unchangedY, downhill(step/math.Sqrt(k))
-			move.x.x = math.Sqrt(1 - 1/k)
-			move.x.y = 1 - move.x.x
+		default: // x − x₀ shrinks as the step does
+			move.y, move.x = unchangedY, blend{x: step / last, y: 1 - step/last, g: -step, penalty: -step}
 		}
 		d.move(move)
+		last = step
 	})
 }

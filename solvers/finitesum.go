@@ -1,5 +1,7 @@
 package solvers
 
+import "github.com/gradus/gradus/internal/kernel"
+
 // The interfaces in this file are optional. A [FiniteSum] that implements them
 // is solved by the same iterations, with less time and memory.
 
@@ -7,9 +9,10 @@ package solvers
 // methods that sample rows take their default steps.
 type BoundedSum interface {
 	FiniteSum
-	// RowCurvature returns a bound on the second derivatives of every ℓᵢ, or an
-	// estimate of one. It rests on the data alone, and evaluates no loss.
-	RowCurvature() float64
+	// RowCurvature returns the largest and the mean of bounds on the second
+	// derivatives of the ℓᵢ, or of estimates of them. They rest on the data alone:
+	// no loss is evaluated.
+	RowCurvature() (largest, mean float64)
 }
 
 // LinearSum is a finite sum that may be a [LinearModel].
@@ -131,15 +134,25 @@ func linearOutputs(p Problem) int {
 	return 0
 }
 
-// rowCurvature returns the problem's bound, or one that suits inputs of size 1.
-func (r *Run) rowCurvature() float64 {
-	const assumed = 10
+// A rowScale holds the curvatures from which default steps follow.
+type rowScale struct{ largest, mean, penalty float64 }
+
+// rowScale returns the problem's own, or curvatures that suit inputs of size 1.
+func (r *Run) rowScale() rowScale {
+	sum := r.Sum()
+	scale := rowScale{largest: 10, mean: 10, penalty: kernel.MaxAbs(sum.Penalty) / sum.Weight}
 	if bounded, ok := r.problem.(BoundedSum); ok {
-		if bound := bounded.RowCurvature(); bound > 0 {
-			return bound
+		if largest, mean := bounded.RowCurvature(); largest > 0 {
+			scale.largest, scale.mean = largest, mean
 		}
 	}
-	return assumed
+	return scale
+}
+
+// step returns share/L for the curvature L to expect of a batch (Gower and others
+// 2019), with the share kept to 1, from which on a step can overshoot.
+func (s rowScale) step(share float64, batch int) float64 {
+	return min(share, 1) / (s.mean + (s.largest-s.mean)/float64(batch) + s.penalty)
 }
 
 // rowStepper returns the problem's stepper at x, or nil.

@@ -42,6 +42,15 @@ type rowMove struct{ y, x blend }
 // A blend holds the coefficients of x, y, g and the penalty's gradient.
 type blend struct{ x, y, g, penalty float64 }
 
+// matrix returns what the move does to a variable with that penalty, g aside.
+func (m *rowMove) matrix(penalty float64) pairMap {
+	yx := m.y.x + float64(m.y.penalty*penalty)
+	return pairMap{m.x.x + float64(m.x.penalty*penalty) + float64(m.x.y*yx), m.x.y * m.y.y, yx, m.y.y}
+}
+
+// gains returns the coefficients of g in the new x and y.
+func (m *rowMove) gains() (x, y float64) { return m.x.g + float64(m.x.y*m.y.g), m.y.g }
+
 // unchangedY is the blend of a move that leaves y alone.
 var unchangedY = blend{y: 1}
 
@@ -66,6 +75,9 @@ func newRowIterate(run *Run, x []float64, use rowUse) rowIterate {
 			needs |= NeedGradient
 		}
 		model := offering[LinearSum](run, needs).LinearModel(use.rule)
+		if use.batch == 1 && model.Outputs == 1 {
+			return &scalarIterate{linearIterate: newLinearIterate(run, x, model, use)}
+		}
 		if model.Dense == nil || use.batch < productBatch || use.memory || use.rule != GradientRule {
 			return newLinearIterate(run, x, model, use)
 		}
@@ -85,19 +97,17 @@ func rowPenalty(sum Sum) []float64 {
 	return penalty
 }
 
-// largestRowPenalty returns the penalty's share in the curvature of a row.
-func largestRowPenalty(sum Sum) float64 { return kernel.MaxAbs(sum.Penalty) / sum.Weight }
-
 // fallsEnough is the test ℓ(x − g/L) ≤ ℓ(x) − ‖g‖²/2L, which holds for every L from
 // the Lipschitz constant of ∇ℓ up. A fall that rounding would hide is not tried,
 // nor is one that is not finite.
 func fallsEnough(value, squares, lipschitz float64, trial func() float64) bool {
-	const visible = 1e-10
+	// On a parabola the two sides can be equal, which rounding must not decide.
+	const visible, slack = 1e-10, 0.999
 	fall := squares / (lipschitz + lipschitz)
 	if !(fall > visible*math.Abs(value)) || squares > math.MaxFloat64 {
 		return true
 	}
-	return trial() <= value-fall
+	return trial() <= value-float64(slack*fall)
 }
 
 // A plainIterate works on any FiniteSum, with whole vectors.

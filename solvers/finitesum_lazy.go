@@ -43,6 +43,12 @@ func (m pairMap) after(first pairMap) (product pairMap) {
 
 func (m pairMap) determinant() float64 { return float64(m.xx*m.yy) - float64(m.xy*m.yx) }
 
+// solve returns the pair that m takes to (x, y).
+func (m pairMap) solve(x, y float64) (u, v float64) {
+	scale := 1 / m.determinant()
+	return pairMap{m.yy, -m.xy, -m.yx, m.xx}.times(scale*x, scale*y)
+}
+
 // start sets x to the weights, and y to zero.
 func (p *lazyPair) start(model *LinearModel, weights []float64, second bool) {
 	p.outputs, p.second, p.basis = model.Outputs, second, identityPairMap
@@ -140,8 +146,7 @@ func (p *lazyPair) add(row int32, slopes []float64, intoX, intoY float64) {
 	if len(p.since) > 0 {
 		p.catchUpRow(row)
 	}
-	b, scale := p.basis, 1/p.basis.determinant()
-	intoU, intoV := pairMap{b.yy, -b.xy, -b.yx, b.xx}.times(scale*intoX, scale*intoY)
+	intoU, intoV := p.basis.solve(intoX, intoY)
 	for k, slope := range slopes {
 		if p.parts[k] = intoU * slope; p.second {
 			p.parts[len(slopes)+k] = intoV * slope
@@ -172,7 +177,8 @@ type featureTable struct {
 
 func newFeatureTable(model *LinearModel, width int) featureTable {
 	if model.Dense != nil {
-		return featureTable{model, kernel.NewMatrix(width, model.Inputs), 1, model.Inputs}
+		stride := kernel.PanelWidth(model.Inputs)
+		return featureTable{model, kernel.NewMatrix(width, stride).View(0, 0, width, model.Inputs), 1, stride}
 	}
 	stride := max(width, 2) // a single number takes the kernels for pairs
 	return featureTable{model, kernel.NewMatrix(model.Inputs, stride).View(0, 0, model.Inputs, width), stride, 1}
@@ -186,13 +192,11 @@ func (t *featureTable) at(feature, kind int) *float64 {
 func (t *featureTable) weigh(sums []float64, row int32) {
 	columns, values := t.model.row(row)
 	switch {
-	case t.model.Dense != nil:
-		for kind := range sums {
-			sums[kind] = kernel.Dot(values, t.Row(kind))
-		}
 	case len(sums) <= 2:
-		u, v := kernel.SparsePairDot(columns, values, t.Data)
+		u, v := t.weighPair(columns, values)
 		sums[len(sums)-1], sums[0] = v, u
+	case t.model.Dense != nil:
+		kernel.MatVec(sums, kernel.Assign, t.Matrix, values)
 	default:
 		kernel.SparseVecMat(sums, columns, values, t.Matrix)
 	}
@@ -202,16 +206,14 @@ func (t *featureTable) weigh(sums []float64, row int32) {
 func (t *featureTable) add(row int32, factors []float64) {
 	columns, values := t.model.row(row)
 	switch {
+	case len(factors) == 1:
+		t.addPair(columns, values, factors[0], 0)
+	case len(factors) == 2:
+		t.addPair(columns, values, factors[0], factors[1])
 	case t.model.Dense != nil:
 		for kind, factor := range factors {
-			if factor != 0 {
-				kernel.Axpy(t.Row(kind), factor, values)
-			}
+			kernel.Axpy(t.Row(kind), factor, values)
 		}
-	case len(factors) <= 2:
-		var pair [2]float64
-		pair[len(factors)-1], pair[0] = factors[len(factors)-1], factors[0]
-		kernel.SparsePairAdd(t.Data, columns, values, pair[0], pair[1])
 	default:
 		kernel.SparseRankOne(t.Matrix, columns, values, factors)
 	}
@@ -238,15 +240,4 @@ func (m *LinearModel) row(i int32) (columns []int32, values []float64) {
 	}
 	from, to := m.Start[i], m.Start[i+1]
 	return m.Columns[from:to], m.Values[from:to]
-}
-
-// fetch asks the memory for a row that is needed soon, and for the place of one
-// that is needed later.
-func (m *LinearModel) fetch(soon, later int32) {
-	columns, values := m.row(soon)
-	kernel.Prefetch(values)
-	if m.Dense == nil {
-		kernel.Prefetch(columns)
-		kernel.Prefetch(m.Start[later:][:2])
-	}
 }

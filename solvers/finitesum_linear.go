@@ -1,8 +1,6 @@
 package solvers
 
-import (
-	"github.com/gradus/gradus/internal/kernel"
-)
+import "github.com/gradus/gradus/internal/kernel"
 
 // A linearIterate is the rowIterate of a linear model. There a row's gradient is
 // the row times the slopes of its loss, so the slopes stand for g, and they are
@@ -35,9 +33,6 @@ type linearIterate struct {
 
 	along, trial []float64
 }
-
-// fetchAhead is how many rows ahead of its use a row is asked of the memory.
-const fetchAhead = 6
 
 func newLinearIterate(run *Run, x []float64, model LinearModel, use rowUse) *linearIterate {
 	sum, k := run.Sum(), model.Outputs
@@ -76,14 +71,27 @@ func (l *linearIterate) of(values []float64, r int) []float64 {
 	return values[r*l.outputs:][:l.outputs]
 }
 
+// fetch asks the memory for a row that is needed soon and, if they are sparse, for
+// the place of one that is needed later.
+func (l *linearIterate) fetch(ahead []int32) {
+	const soon, later = 6, 12
+	if len(ahead) <= later {
+		return
+	}
+	columns, values := l.model.row(ahead[soon])
+	kernel.Prefetch(values)
+	kernel.Prefetch(l.record(ahead[soon]))
+	if l.model.Dense == nil {
+		kernel.Prefetch(columns)
+		kernel.Prefetch(l.model.Start[ahead[later]:][:2])
+	}
+}
+
 func (l *linearIterate) sample(ahead []int32, size int) {
 	l.run.spendOnSlopes(size)
 	l.batch, l.curvature = ahead[:size], 0
 	for r, row := range l.batch {
-		if r+2*fetchAhead < len(ahead) {
-			l.model.fetch(ahead[r+fetchAhead], ahead[r+2*fetchAhead])
-			kernel.Prefetch(l.record(ahead[r+fetchAhead]))
-		}
+		l.fetch(ahead[r:])
 		z := l.of(l.sums, r)
 		l.weights.weigh(z, row)
 		if l.bias != nil {
@@ -128,8 +136,7 @@ func (l *linearIterate) subtractAnchored() {
 }
 
 func (l *linearIterate) move(m *rowMove) {
-	// The coefficients of g in the new x and y, for one row of the batch.
-	intoX, intoY := m.x.g+float64(m.x.y*m.y.g), m.y.g
+	intoX, intoY := m.gains()
 	if size := len(l.batch); size > 1 {
 		intoX, intoY = intoX/float64(size), intoY/float64(size)
 	}
@@ -149,12 +156,6 @@ func (l *linearIterate) move(m *rowMove) {
 		newX, newY := matrix.times(x[k], y[k])
 		x[k], y[k] = newX+float64(intoX*slope), newY+float64(intoY*slope)
 	}
-}
-
-// matrix returns what the move does to a variable with that penalty, g aside.
-func (m *rowMove) matrix(penalty float64) pairMap {
-	yx := m.y.x + float64(m.y.penalty*penalty)
-	return pairMap{xx: m.x.x + float64(m.x.penalty*penalty) + float64(m.x.y*yx), xy: float64(m.x.y * m.y.y), yx: yx, yy: m.y.y}
 }
 
 // squaredNorm returns that of a row, with the 1 that its bias multiplies.

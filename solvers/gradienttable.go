@@ -2,6 +2,7 @@ package solvers
 
 import (
 	"math"
+	"math/rand/v2"
 	"slices"
 
 	"github.com/gradus/gradus/internal/kernel"
@@ -90,7 +91,7 @@ func (t *gradientTable) drawPass(n int) (groups, rows []int32) {
 		t.drawByLipschitz(groups, full)
 	case t.sampler.order == RandomOrder && full < len(groups):
 		for i := range full {
-			groups[i] = int32(t.sampler.stream.IntN(full))
+			groups[i] = t.sampler.below(full)
 		}
 		t.placeShortGroup(groups, full)
 	default:
@@ -127,19 +128,34 @@ func (t *gradientTable) drawByLipschitz(groups []int32, full int) {
 			t.odds[group] = mean
 		}
 	}
-	odds, stream := t.odds[:full], t.run.Rand()
+	odds := t.odds[:full]
 	kernel.Scale(odds, 0.5*float64(full)/kernel.Sum(odds), odds)
 	kernel.Shift(odds, 0.5, odds)
-	reach, sum := make([]float64, full), 0.0
-	for group, chance := range odds {
-		sum += chance
-		reach[group] = sum
-	}
-	for i := range full {
-		group, _ := slices.BinarySearch(reach, stream.Float64()*sum)
-		groups[i] = int32(min(group, full-1))
-	}
+	drawByOdds(groups[:full], odds, t.run.Rand())
 	t.placeShortGroup(groups, full)
+}
+
+// drawByOdds fills drawn with indices of odds, whose mean is 1. Each search of their
+// running sums starts from the index at the last whole number (Chen and Asau 1974).
+func drawByOdds(drawn []int32, odds []float64, stream *rand.Rand) {
+	n := len(odds)
+	reach, guide, sum := make([]float64, n), make([]int32, 0, n), 0.0
+	for i, chance := range odds {
+		if sum += chance; i == n-1 {
+			sum = math.Inf(1)
+		}
+		for reach[i] = sum; len(guide) < n && float64(len(guide)) < sum; {
+			guide = append(guide, int32(i))
+		}
+	}
+	for k := range drawn {
+		point := stream.Float64() * float64(n)
+		i := guide[min(int(point), n-1)]
+		for reach[i] <= point {
+			i++
+		}
+		drawn[k] = i
+	}
 }
 
 // tableDemands are those of a method that keeps a gradient for each batch.

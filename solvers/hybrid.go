@@ -36,8 +36,7 @@ func (h *Hybrid) Solve(run *Run, x []float64) (Exit, error) {
 func (h *Hybrid) grow(run *Run, x []float64) (Exit, error) {
 	n := run.Sum().Rows
 	d := newRowDescent(run, x, cmp.Or(h.Order, ShuffleOrder), rowUse{batch: n})
-	move := &rowMove{y: unchangedY, x: downhill(stepOrDefault(run, h.Step, 1))}
-	size := min(h.Batch, n)
+	move, scale, size := &rowMove{y: unchangedY}, run.rowScale(), min(h.Batch, n)
 	// A batch takes in what would be left of its pass, if that is less than itself:
 	// a full step on a few stray rows would bring the noise back.
 	fit := func(left int) {
@@ -47,6 +46,7 @@ func (h *Hybrid) grow(run *Run, x []float64) (Exit, error) {
 	}
 	fit(n)
 	return d.descend(func() {
+		move.x = downhill(cmp.Or(h.Step, scale.step(1, d.batch)))
 		d.move(move)
 		size = int(min(math.Ceil(float64(h.Growth*float64(size))+1), float64(n)))
 		fit(n - int((d.drawn+int64(d.batch))%int64(n)))
@@ -60,7 +60,7 @@ func (h *Hybrid) grow(run *Run, x []float64) (Exit, error) {
 // ξᵢ = 1/(1 + μ + … + μᵐ⁻ⁱ) of it, which gives the same points.
 func (h *Hybrid) weigh(run *Run, x []float64) (Exit, error) {
 	d := newRowDescent(run, x, cmp.Or(h.Order, CyclicOrder), rowUse{batch: h.Batch, second: true})
-	step := stepOrDefault(run, h.Step, quietShare(h.Batch))
+	step := stepOrDefault(run, h.Step, 1, h.Batch)
 	shares := make([]float64, (run.Sum().Rows+d.batch-1)/d.batch)
 	m, move := float64(len(shares)), &rowMove{}
 	for power := 1.0; ; power = float64(power * h.Growth) {

@@ -21,7 +21,7 @@ func (*Kesten) Demands(p Problem) (Demands, error) { return rowDemands(p, 5), ni
 // Solve implements [Solver].
 func (k *Kesten) Solve(run *Run, x []float64) (Exit, error) {
 	d := newRowDescent(run, x, k.Order, rowUse{batch: k.Batch})
-	schedule := StepSchedule{Step: stepOrDefault(run, k.Step, 2*quietShare(k.Batch)), Decay: k.Decay, Power: 1}
+	schedule := StepSchedule{Step: stepOrDefault(run, k.Step, 2*quietShare(k.Batch), k.Batch), Decay: k.Decay, Power: 1}
 	if k.Decay == 0 {
 		schedule.Decay = float64(d.batch) / float64(run.Sum().Rows)
 	}

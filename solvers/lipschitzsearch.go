@@ -23,8 +23,8 @@ type lipschitzSearch struct {
 }
 
 func newLipschitzSearch(run *Run, groups int, apart bool) *lipschitzSearch {
-	s := &lipschitzSearch{largest: min(run.rowCurvature(), 1), penalty: largestRowPenalty(run.Sum()),
-		shrink: kernel.Exp(-math.Ln2 / float64(groups))}
+	scale := run.rowScale()
+	s := &lipschitzSearch{largest: min(scale.mean, 1), penalty: scale.penalty, shrink: kernel.Exp(-math.Ln2 / float64(groups))}
 	s.least = s.largest * 0x1p-60
 	if apart {
 		s.own = make([]float64, groups)

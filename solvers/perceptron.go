@@ -38,7 +38,7 @@ func (p *Perceptron) Solve(run *Run, x []float64) (Exit, error) {
 	if run.Lacks(NeedGradient) != nil {
 		share = 1 // a threshold ignores the scale of the weights, so noise does no harm
 	}
-	move := &rowMove{y: unchangedY, x: downhill(stepOrDefault(run, p.Step, share))}
+	move := &rowMove{y: unchangedY, x: downhill(stepOrDefault(run, p.Step, share, 1))}
 	d := newRowDescent(run, x, p.Order, rowUse{batch: 1, rule: HebbRule})
 	sum := run.Sum()
 	if sum.Penalty != nil {

@@ -17,7 +17,7 @@ func init() {
 func (s *SAGA) Demands(p Problem) (Demands, error) { return tableDemands(p, s.Batch), nil }
 
 // unbiasedShare is the share of 1/L that SAGA and SVRG step by.
-var unbiasedShare = 0.5
+const unbiasedShare = 0.5
 
 // Solve implements [Solver].
 func (s *SAGA) Solve(run *Run, x []float64) (Exit, error) {

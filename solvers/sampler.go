@@ -1,6 +1,7 @@
 package solvers
 
 import (
+	"math/bits"
 	"math/rand/v2"
 
 	"github.com/gradus/gradus/internal/kernel"
@@ -38,24 +39,26 @@ func (s *StepSchedule) at(time float64) float64 {
 	return s.Step / slowing
 }
 
-// stepOrDefault returns step if it is given, and otherwise share/L for a bound L
-// on the curvature of a row's loss and the penalty. No share up to 1 overshoots.
-func stepOrDefault(run *Run, step, share float64) float64 {
+// stepOrDefault returns step if it is given, and otherwise [rowScale.step].
+func stepOrDefault(run *Run, step, share float64, batch int) float64 {
 	if step != 0 {
 		return step
 	}
-	return min(share, 1) / (run.rowCurvature() + largestRowPenalty(run.Sum()))
+	return run.rowScale().step(share, batch)
 }
 
 // quietShare is the share for stepOrDefault at which the noise of a constant step
 // adds about a twentieth to the least loss of a linear model.
-func quietShare(batch int) float64 { return 0.1 * float64(batch) }
+func quietShare(batch int) float64 { return min(0.1*float64(batch), 1) }
 
 // A rowSampler draws a whole pass ahead, so that rows can be fetched early.
 type rowSampler struct {
 	order  RowOrder
 	stream *rand.Rand
 	rows   []int32
+
+	fraction uint64 // what the last draw left of its random number
+	half     bool   // it is good for one more
 }
 
 func newRowSampler(run *Run, order RowOrder, rows int) *rowSampler {
@@ -74,16 +77,27 @@ func allRows(n int) []int32 {
 	return rows
 }
 
+// below draws a number in [0, n) as the whole part of n times a random fraction.
+// What remains serves a second draw, which is then biased by at most n²/2⁶⁴.
+func (s *rowSampler) below(n int) int32 {
+	if s.half = !s.half; s.half {
+		s.fraction = s.stream.Uint64()
+	}
+	whole, fraction := bits.Mul64(s.fraction, uint64(n))
+	s.fraction = fraction
+	return int32(whole)
+}
+
 // pass returns the rows of the next pass, which serve until the next call.
 func (s *rowSampler) pass() []int32 {
 	switch s.order {
 	case RandomOrder:
 		for i := range s.rows {
-			s.rows[i] = int32(s.stream.IntN(len(s.rows)))
+			s.rows[i] = s.below(len(s.rows))
 		}
 	case ShuffleOrder:
 		for i := range s.rows {
-			j := s.stream.IntN(i + 1)
+			j := s.below(i + 1)
 			s.rows[i], s.rows[j] = s.rows[j], s.rows[i]
 		}
 	}

@@ -21,7 +21,7 @@ func (*SGD) Demands(p Problem) (Demands, error) { return rowDemands(p, 4), nil }
 func (s *SGD) Solve(run *Run, x []float64) (Exit, error) {
 	schedule := s.StepSchedule
 	// Momentum lengthens a step by 1/(1 − β) in the end.
-	schedule.Step = stepOrDefault(run, s.Step, min(quietShare(s.Batch), 1)*(1-s.Momentum))
+	schedule.Step = stepOrDefault(run, s.Step, quietShare(s.Batch)*(1-s.Momentum), s.Batch)
 	if s.Batch == 1 && s.Momentum == 0 {
 		if stepper := run.rowStepper(x, false); stepper != nil {
 			return stepByRows(run, x, stepper, s.Order, &schedule, run.spendOnSlopes)

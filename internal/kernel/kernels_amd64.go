@@ -135,6 +135,16 @@ func transpose(dst, a *Matrix)
 var _ func(dst, a *Matrix) = transposePortable
 
 //go:noescape
+func sparseVecMat(a *Matrix, y []float64, index []int32, values []float64) int
+
+var _ func(a *Matrix, y []float64, index []int32, values []float64) int = sparseVecMatPortable
+
+//go:noescape
+func sparseRankOne(a *Matrix, y []float64, index []int32, values []float64) int
+
+var _ func(a *Matrix, y []float64, index []int32, values []float64) int = sparseRankOnePortable
+
+//go:noescape
 func prefetch(first *byte, size int)
 
 var _ func(first *byte, size int) = prefetchPortable
@@ -143,6 +153,16 @@ var _ func(first *byte, size int) = prefetchPortable
 func descend(x, mean, square, g []float64, meanKeep, meanGain, squareKeep, squareGain, step, epsilon float64)
 
 var _ func(x, mean, square, g []float64, meanKeep, meanGain, squareKeep, squareGain, step, epsilon float64) = descendPortable
+
+//go:noescape
+func dotBoth(x, y, z []float64) (first, second float64)
+
+var _ func(x, y, z []float64) (first, second float64) = dotBothPortable
+
+//go:noescape
+func axpyBoth(x, y, z []float64, a, b float64)
+
+var _ func(x, y, z []float64, a, b float64) = axpyBothPortable
 
 //go:noescape
 func pairDot(index []int32, values, pairs []float64) (first, second float64, left int)

@@ -10524,48 +10524,3616 @@ done775:
 portable764:
 	RET ·transposePortable(SB)
 
-// func prefetch(first *byte, size int)
-// Requires: AVX, MMX+
-TEXT ·prefetch(SB), NOSPLIT, $0-16
+// func sparseVecMat(a *byte, y []float64, index []int32, values []float64) int
+// Requires: AVX, AVX512DQ, AVX512F, FMA3
+TEXT ·sparseVecMat(SB), NOSPLIT, $0-88
 	CMPQ ·active+0(SB), $0x01
 	JA   avx512785
 	JB   portable786
-	MOVQ first+0(FP), AX
-	MOVQ size+8(FP), CX
-	ADDQ AX, CX
-	ANDQ $-64, AX
+	MOVQ a+0(FP), AX
+	MOVQ y_base+8(FP), CX
+	XORQ DX, DX
+	MOVQ Matrix_Data+0(AX), BX
+	MOVQ Matrix_Cols+0(AX), SI
+	CMPQ SI, $0x00000020
+	JL   skip788
 
-line787:
-	PREFETCHT0 (AX)
-	ADDQ       $0x40, AX
-	CMPQ       AX, CX
-	JB         line787
+loop789:
+	VXORPD Y0, Y0, Y0
+	VXORPD Y1, Y1, Y1
+	VXORPD Y2, Y2, Y2
+	VXORPD Y3, Y3, Y3
+	VXORPD Y4, Y4, Y4
+	VXORPD Y5, Y5, Y5
+	VXORPD Y6, Y6, Y6
+	VXORPD Y7, Y7, Y7
+	MOVQ   index_base+32(FP), DI
+	MOVQ   values_base+56(FP), R8
+	MOVQ   index_len+40(FP), DX
+	CMPQ   DX, $0x00000001
+	JL     skip790
+
+loop791:
+	MOVLQSX      (DI), R9
+	CMPQ         R9, Matrix_Rows+0(AX)
+	JAE          done787
+	IMULQ        Matrix_Stride+0(AX), R9
+	LEAQ         (BX)(R9*8), R9
+	VBROADCASTSD (R8), Y8
+	VMOVUPD      (R9), Y9
+	VFMADD231PD  Y9, Y8, Y0
+	VMOVUPD      32(R9), Y9
+	VFMADD231PD  Y9, Y8, Y1
+	VMOVUPD      64(R9), Y9
+	VFMADD231PD  Y9, Y8, Y2
+	VMOVUPD      96(R9), Y9
+	VFMADD231PD  Y9, Y8, Y3
+	VMOVUPD      128(R9), Y9
+	VFMADD231PD  Y9, Y8, Y4
+	VMOVUPD      160(R9), Y9
+	VFMADD231PD  Y9, Y8, Y5
+	VMOVUPD      192(R9), Y9
+	VFMADD231PD  Y9, Y8, Y6
+	VMOVUPD      224(R9), Y9
+	VFMADD231PD  Y9, Y8, Y7
+	ADDQ         $0x04, DI
+	ADDQ         $0x08, R8
+	SUBQ         $0x00000001, DX
+	CMPQ         DX, $0x00000001
+	JGE          loop791
+
+skip790:
+	VMOVUPD Y0, (CX)
+	VMOVUPD Y1, 32(CX)
+	VMOVUPD Y2, 64(CX)
+	VMOVUPD Y3, 96(CX)
+	VMOVUPD Y4, 128(CX)
+	VMOVUPD Y5, 160(CX)
+	VMOVUPD Y6, 192(CX)
+	VMOVUPD Y7, 224(CX)
+	ADDQ    $0x00000100, CX
+	ADDQ    $0x00000100, BX
+	SUBQ    $0x00000020, SI
+	CMPQ    SI, $0x00000020
+	JGE     loop789
+
+skip788:
+	CMPQ   SI, $0x00000004
+	JG     skip792
+	MOVQ   SI, DI
+	ANDQ   $0x00000003, DI
+	JNZ    skip793
+	TESTQ  SI, SI
+	JZ     skip794
+	VXORPD Y0, Y0, Y0
+	MOVQ   index_base+32(FP), SI
+	MOVQ   values_base+56(FP), DI
+	MOVQ   index_len+40(FP), DX
+	CMPQ   DX, $0x00000001
+	JL     skip795
+
+loop796:
+	MOVLQSX      (SI), R8
+	CMPQ         R8, Matrix_Rows+0(AX)
+	JAE          done787
+	IMULQ        Matrix_Stride+0(AX), R8
+	LEAQ         (BX)(R8*8), R8
+	VBROADCASTSD (DI), Y1
+	VMOVUPD      (R8), Y2
+	VFMADD231PD  Y2, Y1, Y0
+	ADDQ         $0x04, SI
+	ADDQ         $0x08, DI
+	SUBQ         $0x00000001, DX
+	CMPQ         DX, $0x00000001
+	JGE          loop796
+
+skip795:
+	VMOVUPD Y0, (CX)
+
+skip794:
+	JMP done787
+
+skip793:
+	LEAQ   masks<>+64(SB), SI
+	MOVQ   DI, DX
+	SHLQ   $0x03, DX
+	SUBQ   DX, SI
+	VXORPD Y0, Y0, Y0
+	MOVQ   index_base+32(FP), R8
+	MOVQ   values_base+56(FP), R9
+	MOVQ   index_len+40(FP), DX
+	CMPQ   DX, $0x00000001
+	JL     skip797
+
+loop798:
+	MOVLQSX      (R8), R10
+	CMPQ         R10, Matrix_Rows+0(AX)
+	JAE          done787
+	IMULQ        Matrix_Stride+0(AX), R10
+	LEAQ         (BX)(R10*8), R10
+	VBROADCASTSD (R9), Y1
+	VMOVUPD      (SI), Y2
+	VMASKMOVPD   (R10), Y2, Y2
+	VFMADD231PD  Y2, Y1, Y0
+	ADDQ         $0x04, R8
+	ADDQ         $0x08, R9
+	SUBQ         $0x00000001, DX
+	CMPQ         DX, $0x00000001
+	JGE          loop798
+
+skip797:
+	CMPQ         DI, $0x02
+	JB           skip800
+	VMOVUPD      X0, (CX)
+	JE           stored799
+	VEXTRACTF128 $0x01, Y0, X0
+	VMOVSD       X0, 16(CX)
+	JMP          stored799
+
+skip800:
+	VMOVSD X0, (CX)
+
+stored799:
+	JMP done787
+
+skip792:
+	CMPQ   SI, $0x00000008
+	JG     skip801
+	MOVQ   SI, DI
+	ANDQ   $0x00000003, DI
+	JNZ    skip802
+	TESTQ  SI, SI
+	JZ     skip803
+	VXORPD Y0, Y0, Y0
+	VXORPD Y1, Y1, Y1
+	MOVQ   index_base+32(FP), SI
+	MOVQ   values_base+56(FP), DI
+	MOVQ   index_len+40(FP), DX
+	CMPQ   DX, $0x00000001
+	JL     skip804
+
+loop805:
+	MOVLQSX      (SI), R8
+	CMPQ         R8, Matrix_Rows+0(AX)
+	JAE          done787
+	IMULQ        Matrix_Stride+0(AX), R8
+	LEAQ         (BX)(R8*8), R8
+	VBROADCASTSD (DI), Y2
+	VMOVUPD      (R8), Y3
+	VFMADD231PD  Y3, Y2, Y0
+	VMOVUPD      32(R8), Y3
+	VFMADD231PD  Y3, Y2, Y1
+	ADDQ         $0x04, SI
+	ADDQ         $0x08, DI
+	SUBQ         $0x00000001, DX
+	CMPQ         DX, $0x00000001
+	JGE          loop805
+
+skip804:
+	VMOVUPD Y0, (CX)
+	VMOVUPD Y1, 32(CX)
+
+skip803:
+	JMP done787
+
+skip802:
+	LEAQ   masks<>+64(SB), SI
+	MOVQ   DI, DX
+	SHLQ   $0x03, DX
+	SUBQ   DX, SI
+	VXORPD Y0, Y0, Y0
+	VXORPD Y1, Y1, Y1
+	MOVQ   index_base+32(FP), R8
+	MOVQ   values_base+56(FP), R9
+	MOVQ   index_len+40(FP), DX
+	CMPQ   DX, $0x00000001
+	JL     skip806
+
+loop807:
+	MOVLQSX      (R8), R10
+	CMPQ         R10, Matrix_Rows+0(AX)
+	JAE          done787
+	IMULQ        Matrix_Stride+0(AX), R10
+	LEAQ         (BX)(R10*8), R10
+	VBROADCASTSD (R9), Y2
+	VMOVUPD      (R10), Y3
+	VFMADD231PD  Y3, Y2, Y0
+	VMOVUPD      (SI), Y3
+	VMASKMOVPD   32(R10), Y3, Y3
+	VFMADD231PD  Y3, Y2, Y1
+	ADDQ         $0x04, R8
+	ADDQ         $0x08, R9
+	SUBQ         $0x00000001, DX
+	CMPQ         DX, $0x00000001
+	JGE          loop807
+
+skip806:
+	VMOVUPD      Y0, (CX)
+	CMPQ         DI, $0x02
+	JB           skip809
+	VMOVUPD      X1, 32(CX)
+	JE           stored808
+	VEXTRACTF128 $0x01, Y1, X1
+	VMOVSD       X1, 48(CX)
+	JMP          stored808
+
+skip809:
+	VMOVSD X1, 32(CX)
+
+stored808:
+	JMP done787
+
+skip801:
+	CMPQ   SI, $0x0000000c
+	JG     skip810
+	MOVQ   SI, DI
+	ANDQ   $0x00000003, DI
+	JNZ    skip811
+	TESTQ  SI, SI
+	JZ     skip812
+	VXORPD Y0, Y0, Y0
+	VXORPD Y1, Y1, Y1
+	VXORPD Y2, Y2, Y2
+	MOVQ   index_base+32(FP), SI
+	MOVQ   values_base+56(FP), DI
+	MOVQ   index_len+40(FP), DX
+	CMPQ   DX, $0x00000001
+	JL     skip813
+
+loop814:
+	MOVLQSX      (SI), R8
+	CMPQ         R8, Matrix_Rows+0(AX)
+	JAE          done787
+	IMULQ        Matrix_Stride+0(AX), R8
+	LEAQ         (BX)(R8*8), R8
+	VBROADCASTSD (DI), Y3
+	VMOVUPD      (R8), Y4
+	VFMADD231PD  Y4, Y3, Y0
+	VMOVUPD      32(R8), Y4
+	VFMADD231PD  Y4, Y3, Y1
+	VMOVUPD      64(R8), Y4
+	VFMADD231PD  Y4, Y3, Y2
+	ADDQ         $0x04, SI
+	ADDQ         $0x08, DI
+	SUBQ         $0x00000001, DX
+	CMPQ         DX, $0x00000001
+	JGE          loop814
+
+skip813:
+	VMOVUPD Y0, (CX)
+	VMOVUPD Y1, 32(CX)
+	VMOVUPD Y2, 64(CX)
+
+skip812:
+	JMP done787
+
+skip811:
+	LEAQ   masks<>+64(SB), SI
+	MOVQ   DI, DX
+	SHLQ   $0x03, DX
+	SUBQ   DX, SI
+	VXORPD Y0, Y0, Y0
+	VXORPD Y1, Y1, Y1
+	VXORPD Y2, Y2, Y2
+	MOVQ   index_base+32(FP), R8
+	MOVQ   values_base+56(FP), R9
+	MOVQ   index_len+40(FP), DX
+	CMPQ   DX, $0x00000001
+	JL     skip815
+
+loop816:
+	MOVLQSX      (R8), R10
+	CMPQ         R10, Matrix_Rows+0(AX)
+	JAE          done787
+	IMULQ        Matrix_Stride+0(AX), R10
+	LEAQ         (BX)(R10*8), R10
+	VBROADCASTSD (R9), Y3
+	VMOVUPD      (R10), Y4
+	VFMADD231PD  Y4, Y3, Y0
+	VMOVUPD      32(R10), Y4
+	VFMADD231PD  Y4, Y3, Y1
+	VMOVUPD      (SI), Y4
+	VMASKMOVPD   64(R10), Y4, Y4
+	VFMADD231PD  Y4, Y3, Y2
+	ADDQ         $0x04, R8
+	ADDQ         $0x08, R9
+	SUBQ         $0x00000001, DX
+	CMPQ         DX, $0x00000001
+	JGE          loop816
+
+skip815:
+	VMOVUPD      Y0, (CX)
+	VMOVUPD      Y1, 32(CX)
+	CMPQ         DI, $0x02
+	JB           skip818
+	VMOVUPD      X2, 64(CX)
+	JE           stored817
+	VEXTRACTF128 $0x01, Y2, X2
+	VMOVSD       X2, 80(CX)
+	JMP          stored817
+
+skip818:
+	VMOVSD X2, 64(CX)
+
+stored817:
+	JMP done787
+
+skip810:
+	CMPQ   SI, $0x00000010
+	JG     skip819
+	MOVQ   SI, DI
+	ANDQ   $0x00000003, DI
+	JNZ    skip820
+	TESTQ  SI, SI
+	JZ     skip821
+	VXORPD Y0, Y0, Y0
+	VXORPD Y1, Y1, Y1
+	VXORPD Y2, Y2, Y2
+	VXORPD Y3, Y3, Y3
+	MOVQ   index_base+32(FP), SI
+	MOVQ   values_base+56(FP), DI
+	MOVQ   index_len+40(FP), DX
+	CMPQ   DX, $0x00000001
+	JL     skip822
+
+loop823:
+	MOVLQSX      (SI), R8
+	CMPQ         R8, Matrix_Rows+0(AX)
+	JAE          done787
+	IMULQ        Matrix_Stride+0(AX), R8
+	LEAQ         (BX)(R8*8), R8
+	VBROADCASTSD (DI), Y4
+	VMOVUPD      (R8), Y5
+	VFMADD231PD  Y5, Y4, Y0
+	VMOVUPD      32(R8), Y5
+	VFMADD231PD  Y5, Y4, Y1
+	VMOVUPD      64(R8), Y5
+	VFMADD231PD  Y5, Y4, Y2
+	VMOVUPD      96(R8), Y5
+	VFMADD231PD  Y5, Y4, Y3
+	ADDQ         $0x04, SI
+	ADDQ         $0x08, DI
+	SUBQ         $0x00000001, DX
+	CMPQ         DX, $0x00000001
+	JGE          loop823
+
+skip822:
+	VMOVUPD Y0, (CX)
+	VMOVUPD Y1, 32(CX)
+	VMOVUPD Y2, 64(CX)
+	VMOVUPD Y3, 96(CX)
+
+skip821:
+	JMP done787
+
+skip820:
+	LEAQ   masks<>+64(SB), SI
+	MOVQ   DI, DX
+	SHLQ   $0x03, DX
+	SUBQ   DX, SI
+	VXORPD Y0, Y0, Y0
+	VXORPD Y1, Y1, Y1
+	VXORPD Y2, Y2, Y2
+	VXORPD Y3, Y3, Y3
+	MOVQ   index_base+32(FP), R8
+	MOVQ   values_base+56(FP), R9
+	MOVQ   index_len+40(FP), DX
+	CMPQ   DX, $0x00000001
+	JL     skip824
+
+loop825:
+	MOVLQSX      (R8), R10
+	CMPQ         R10, Matrix_Rows+0(AX)
+	JAE          done787
+	IMULQ        Matrix_Stride+0(AX), R10
+	LEAQ         (BX)(R10*8), R10
+	VBROADCASTSD (R9), Y4
+	VMOVUPD      (R10), Y5
+	VFMADD231PD  Y5, Y4, Y0
+	VMOVUPD      32(R10), Y5
+	VFMADD231PD  Y5, Y4, Y1
+	VMOVUPD      64(R10), Y5
+	VFMADD231PD  Y5, Y4, Y2
+	VMOVUPD      (SI), Y5
+	VMASKMOVPD   96(R10), Y5, Y5
+	VFMADD231PD  Y5, Y4, Y3
+	ADDQ         $0x04, R8
+	ADDQ         $0x08, R9
+	SUBQ         $0x00000001, DX
+	CMPQ         DX, $0x00000001
+	JGE          loop825
+
+skip824:
+	VMOVUPD      Y0, (CX)
+	VMOVUPD      Y1, 32(CX)
+	VMOVUPD      Y2, 64(CX)
+	CMPQ         DI, $0x02
+	JB           skip827
+	VMOVUPD      X3, 96(CX)
+	JE           stored826
+	VEXTRACTF128 $0x01, Y3, X3
+	VMOVSD       X3, 112(CX)
+	JMP          stored826
+
+skip827:
+	VMOVSD X3, 96(CX)
+
+stored826:
+	JMP done787
+
+skip819:
+	CMPQ   SI, $0x00000014
+	JG     skip828
+	MOVQ   SI, DI
+	ANDQ   $0x00000003, DI
+	JNZ    skip829
+	TESTQ  SI, SI
+	JZ     skip830
+	VXORPD Y0, Y0, Y0
+	VXORPD Y1, Y1, Y1
+	VXORPD Y2, Y2, Y2
+	VXORPD Y3, Y3, Y3
+	VXORPD Y4, Y4, Y4
+	MOVQ   index_base+32(FP), SI
+	MOVQ   values_base+56(FP), DI
+	MOVQ   index_len+40(FP), DX
+	CMPQ   DX, $0x00000001
+	JL     skip831
+
+loop832:
+	MOVLQSX      (SI), R8
+	CMPQ         R8, Matrix_Rows+0(AX)
+	JAE          done787
+	IMULQ        Matrix_Stride+0(AX), R8
+	LEAQ         (BX)(R8*8), R8
+	VBROADCASTSD (DI), Y5
+	VMOVUPD      (R8), Y6
+	VFMADD231PD  Y6, Y5, Y0
+	VMOVUPD      32(R8), Y6
+	VFMADD231PD  Y6, Y5, Y1
+	VMOVUPD      64(R8), Y6
+	VFMADD231PD  Y6, Y5, Y2
+	VMOVUPD      96(R8), Y6
+	VFMADD231PD  Y6, Y5, Y3
+	VMOVUPD      128(R8), Y6
+	VFMADD231PD  Y6, Y5, Y4
+	ADDQ         $0x04, SI
+	ADDQ         $0x08, DI
+	SUBQ         $0x00000001, DX
+	CMPQ         DX, $0x00000001
+	JGE          loop832
+
+skip831:
+	VMOVUPD Y0, (CX)
+	VMOVUPD Y1, 32(CX)
+	VMOVUPD Y2, 64(CX)
+	VMOVUPD Y3, 96(CX)
+	VMOVUPD Y4, 128(CX)
+
+skip830:
+	JMP done787
+
+skip829:
+	LEAQ   masks<>+64(SB), SI
+	MOVQ   DI, DX
+	SHLQ   $0x03, DX
+	SUBQ   DX, SI
+	VXORPD Y0, Y0, Y0
+	VXORPD Y1, Y1, Y1
+	VXORPD Y2, Y2, Y2
+	VXORPD Y3, Y3, Y3
+	VXORPD Y4, Y4, Y4
+	MOVQ   index_base+32(FP), R8
+	MOVQ   values_base+56(FP), R9
+	MOVQ   index_len+40(FP), DX
+	CMPQ   DX, $0x00000001
+	JL     skip833
+
+loop834:
+	MOVLQSX      (R8), R10
+	CMPQ         R10, Matrix_Rows+0(AX)
+	JAE          done787
+	IMULQ        Matrix_Stride+0(AX), R10
+	LEAQ         (BX)(R10*8), R10
+	VBROADCASTSD (R9), Y5
+	VMOVUPD      (R10), Y6
+	VFMADD231PD  Y6, Y5, Y0
+	VMOVUPD      32(R10), Y6
+	VFMADD231PD  Y6, Y5, Y1
+	VMOVUPD      64(R10), Y6
+	VFMADD231PD  Y6, Y5, Y2
+	VMOVUPD      96(R10), Y6
+	VFMADD231PD  Y6, Y5, Y3
+	VMOVUPD      (SI), Y6
+	VMASKMOVPD   128(R10), Y6, Y6
+	VFMADD231PD  Y6, Y5, Y4
+	ADDQ         $0x04, R8
+	ADDQ         $0x08, R9
+	SUBQ         $0x00000001, DX
+	CMPQ         DX, $0x00000001
+	JGE          loop834
+
+skip833:
+	VMOVUPD      Y0, (CX)
+	VMOVUPD      Y1, 32(CX)
+	VMOVUPD      Y2, 64(CX)
+	VMOVUPD      Y3, 96(CX)
+	CMPQ         DI, $0x02
+	JB           skip836
+	VMOVUPD      X4, 128(CX)
+	JE           stored835
+	VEXTRACTF128 $0x01, Y4, X4
+	VMOVSD       X4, 144(CX)
+	JMP          stored835
+
+skip836:
+	VMOVSD X4, 128(CX)
+
+stored835:
+	JMP done787
+
+skip828:
+	CMPQ   SI, $0x00000018
+	JG     skip837
+	MOVQ   SI, DI
+	ANDQ   $0x00000003, DI
+	JNZ    skip838
+	TESTQ  SI, SI
+	JZ     skip839
+	VXORPD Y0, Y0, Y0
+	VXORPD Y1, Y1, Y1
+	VXORPD Y2, Y2, Y2
+	VXORPD Y3, Y3, Y3
+	VXORPD Y4, Y4, Y4
+	VXORPD Y5, Y5, Y5
+	MOVQ   index_base+32(FP), SI
+	MOVQ   values_base+56(FP), DI
+	MOVQ   index_len+40(FP), DX
+	CMPQ   DX, $0x00000001
+	JL     skip840
+
+loop841:
+	MOVLQSX      (SI), R8
+	CMPQ         R8, Matrix_Rows+0(AX)
+	JAE          done787
+	IMULQ        Matrix_Stride+0(AX), R8
+	LEAQ         (BX)(R8*8), R8
+	VBROADCASTSD (DI), Y6
+	VMOVUPD      (R8), Y7
+	VFMADD231PD  Y7, Y6, Y0
+	VMOVUPD      32(R8), Y7
+	VFMADD231PD  Y7, Y6, Y1
+	VMOVUPD      64(R8), Y7
+	VFMADD231PD  Y7, Y6, Y2
+	VMOVUPD      96(R8), Y7
+	VFMADD231PD  Y7, Y6, Y3
+	VMOVUPD      128(R8), Y7
+	VFMADD231PD  Y7, Y6, Y4
+	VMOVUPD      160(R8), Y7
+	VFMADD231PD  Y7, Y6, Y5
+	ADDQ         $0x04, SI
+	ADDQ         $0x08, DI
+	SUBQ         $0x00000001, DX
+	CMPQ         DX, $0x00000001
+	JGE          loop841
+
+skip840:
+	VMOVUPD Y0, (CX)
+	VMOVUPD Y1, 32(CX)
+	VMOVUPD Y2, 64(CX)
+	VMOVUPD Y3, 96(CX)
+	VMOVUPD Y4, 128(CX)
+	VMOVUPD Y5, 160(CX)
+
+skip839:
+	JMP done787
+
+skip838:
+	LEAQ   masks<>+64(SB), SI
+	MOVQ   DI, DX
+	SHLQ   $0x03, DX
+	SUBQ   DX, SI
+	VXORPD Y0, Y0, Y0
+	VXORPD Y1, Y1, Y1
+	VXORPD Y2, Y2, Y2
+	VXORPD Y3, Y3, Y3
+	VXORPD Y4, Y4, Y4
+	VXORPD Y5, Y5, Y5
+	MOVQ   index_base+32(FP), R8
+	MOVQ   values_base+56(FP), R9
+	MOVQ   index_len+40(FP), DX
+	CMPQ   DX, $0x00000001
+	JL     skip842
+
+loop843:
+	MOVLQSX      (R8), R10
+	CMPQ         R10, Matrix_Rows+0(AX)
+	JAE          done787
+	IMULQ        Matrix_Stride+0(AX), R10
+	LEAQ         (BX)(R10*8), R10
+	VBROADCASTSD (R9), Y6
+	VMOVUPD      (R10), Y7
+	VFMADD231PD  Y7, Y6, Y0
+	VMOVUPD      32(R10), Y7
+	VFMADD231PD  Y7, Y6, Y1
+	VMOVUPD      64(R10), Y7
+	VFMADD231PD  Y7, Y6, Y2
+	VMOVUPD      96(R10), Y7
+	VFMADD231PD  Y7, Y6, Y3
+	VMOVUPD      128(R10), Y7
+	VFMADD231PD  Y7, Y6, Y4
+	VMOVUPD      (SI), Y7
+	VMASKMOVPD   160(R10), Y7, Y7
+	VFMADD231PD  Y7, Y6, Y5
+	ADDQ         $0x04, R8
+	ADDQ         $0x08, R9
+	SUBQ         $0x00000001, DX
+	CMPQ         DX, $0x00000001
+	JGE          loop843
+
+skip842:
+	VMOVUPD      Y0, (CX)
+	VMOVUPD      Y1, 32(CX)
+	VMOVUPD      Y2, 64(CX)
+	VMOVUPD      Y3, 96(CX)
+	VMOVUPD      Y4, 128(CX)
+	CMPQ         DI, $0x02
+	JB           skip845
+	VMOVUPD      X5, 160(CX)
+	JE           stored844
+	VEXTRACTF128 $0x01, Y5, X5
+	VMOVSD       X5, 176(CX)
+	JMP          stored844
+
+skip845:
+	VMOVSD X5, 160(CX)
+
+stored844:
+	JMP done787
+
+skip837:
+	CMPQ   SI, $0x0000001c
+	JG     skip846
+	MOVQ   SI, DI
+	ANDQ   $0x00000003, DI
+	JNZ    skip847
+	TESTQ  SI, SI
+	JZ     skip848
+	VXORPD Y0, Y0, Y0
+	VXORPD Y1, Y1, Y1
+	VXORPD Y2, Y2, Y2
+	VXORPD Y3, Y3, Y3
+	VXORPD Y4, Y4, Y4
+	VXORPD Y5, Y5, Y5
+	VXORPD Y6, Y6, Y6
+	MOVQ   index_base+32(FP), SI
+	MOVQ   values_base+56(FP), DI
+	MOVQ   index_len+40(FP), DX
+	CMPQ   DX, $0x00000001
+	JL     skip849
+
+loop850:
+	MOVLQSX      (SI), R8
+	CMPQ         R8, Matrix_Rows+0(AX)
+	JAE          done787
+	IMULQ        Matrix_Stride+0(AX), R8
+	LEAQ         (BX)(R8*8), R8
+	VBROADCASTSD (DI), Y7
+	VMOVUPD      (R8), Y8
+	VFMADD231PD  Y8, Y7, Y0
+	VMOVUPD      32(R8), Y8
+	VFMADD231PD  Y8, Y7, Y1
+	VMOVUPD      64(R8), Y8
+	VFMADD231PD  Y8, Y7, Y2
+	VMOVUPD      96(R8), Y8
+	VFMADD231PD  Y8, Y7, Y3
+	VMOVUPD      128(R8), Y8
+	VFMADD231PD  Y8, Y7, Y4
+	VMOVUPD      160(R8), Y8
+	VFMADD231PD  Y8, Y7, Y5
+	VMOVUPD      192(R8), Y8
+	VFMADD231PD  Y8, Y7, Y6
+	ADDQ         $0x04, SI
+	ADDQ         $0x08, DI
+	SUBQ         $0x00000001, DX
+	CMPQ         DX, $0x00000001
+	JGE          loop850
+
+skip849:
+	VMOVUPD Y0, (CX)
+	VMOVUPD Y1, 32(CX)
+	VMOVUPD Y2, 64(CX)
+	VMOVUPD Y3, 96(CX)
+	VMOVUPD Y4, 128(CX)
+	VMOVUPD Y5, 160(CX)
+	VMOVUPD Y6, 192(CX)
+
+skip848:
+	JMP done787
+
+skip847:
+	LEAQ   masks<>+64(SB), SI
+	MOVQ   DI, DX
+	SHLQ   $0x03, DX
+	SUBQ   DX, SI
+	VXORPD Y0, Y0, Y0
+	VXORPD Y1, Y1, Y1
+	VXORPD Y2, Y2, Y2
+	VXORPD Y3, Y3, Y3
+	VXORPD Y4, Y4, Y4
+	VXORPD Y5, Y5, Y5
+	VXORPD Y6, Y6, Y6
+	MOVQ   index_base+32(FP), R8
+	MOVQ   values_base+56(FP), R9
+	MOVQ   index_len+40(FP), DX
+	CMPQ   DX, $0x00000001
+	JL     skip851
+
+loop852:
+	MOVLQSX      (R8), R10
+	CMPQ         R10, Matrix_Rows+0(AX)
+	JAE          done787
+	IMULQ        Matrix_Stride+0(AX), R10
+	LEAQ         (BX)(R10*8), R10
+	VBROADCASTSD (R9), Y7
+	VMOVUPD      (R10), Y8
+	VFMADD231PD  Y8, Y7, Y0
+	VMOVUPD      32(R10), Y8
+	VFMADD231PD  Y8, Y7, Y1
+	VMOVUPD      64(R10), Y8
+	VFMADD231PD  Y8, Y7, Y2
+	VMOVUPD      96(R10), Y8
+	VFMADD231PD  Y8, Y7, Y3
+	VMOVUPD      128(R10), Y8
+	VFMADD231PD  Y8, Y7, Y4
+	VMOVUPD      160(R10), Y8
+	VFMADD231PD  Y8, Y7, Y5
+	VMOVUPD      (SI), Y8
+	VMASKMOVPD   192(R10), Y8, Y8
+	VFMADD231PD  Y8, Y7, Y6
+	ADDQ         $0x04, R8
+	ADDQ         $0x08, R9
+	SUBQ         $0x00000001, DX
+	CMPQ         DX, $0x00000001
+	JGE          loop852
+
+skip851:
+	VMOVUPD      Y0, (CX)
+	VMOVUPD      Y1, 32(CX)
+	VMOVUPD      Y2, 64(CX)
+	VMOVUPD      Y3, 96(CX)
+	VMOVUPD      Y4, 128(CX)
+	VMOVUPD      Y5, 160(CX)
+	CMPQ         DI, $0x02
+	JB           skip854
+	VMOVUPD      X6, 192(CX)
+	JE           stored853
+	VEXTRACTF128 $0x01, Y6, X6
+	VMOVSD       X6, 208(CX)
+	JMP          stored853
+
+skip854:
+	VMOVSD X6, 192(CX)
+
+stored853:
+	JMP done787
+
+skip846:
+	CMPQ   SI, $0x00000020
+	JG     skip855
+	MOVQ   SI, DI
+	ANDQ   $0x00000003, DI
+	JNZ    skip856
+	TESTQ  SI, SI
+	JZ     skip857
+	VXORPD Y0, Y0, Y0
+	VXORPD Y1, Y1, Y1
+	VXORPD Y2, Y2, Y2
+	VXORPD Y3, Y3, Y3
+	VXORPD Y4, Y4, Y4
+	VXORPD Y5, Y5, Y5
+	VXORPD Y6, Y6, Y6
+	VXORPD Y7, Y7, Y7
+	MOVQ   index_base+32(FP), SI
+	MOVQ   values_base+56(FP), DI
+	MOVQ   index_len+40(FP), DX
+	CMPQ   DX, $0x00000001
+	JL     skip858
+
+loop859:
+	MOVLQSX      (SI), R8
+	CMPQ         R8, Matrix_Rows+0(AX)
+	JAE          done787
+	IMULQ        Matrix_Stride+0(AX), R8
+	LEAQ         (BX)(R8*8), R8
+	VBROADCASTSD (DI), Y8
+	VMOVUPD      (R8), Y9
+	VFMADD231PD  Y9, Y8, Y0
+	VMOVUPD      32(R8), Y9
+	VFMADD231PD  Y9, Y8, Y1
+	VMOVUPD      64(R8), Y9
+	VFMADD231PD  Y9, Y8, Y2
+	VMOVUPD      96(R8), Y9
+	VFMADD231PD  Y9, Y8, Y3
+	VMOVUPD      128(R8), Y9
+	VFMADD231PD  Y9, Y8, Y4
+	VMOVUPD      160(R8), Y9
+	VFMADD231PD  Y9, Y8, Y5
+	VMOVUPD      192(R8), Y9
+	VFMADD231PD  Y9, Y8, Y6
+	VMOVUPD      224(R8), Y9
+	VFMADD231PD  Y9, Y8, Y7
+	ADDQ         $0x04, SI
+	ADDQ         $0x08, DI
+	SUBQ         $0x00000001, DX
+	CMPQ         DX, $0x00000001
+	JGE          loop859
+
+skip858:
+	VMOVUPD Y0, (CX)
+	VMOVUPD Y1, 32(CX)
+	VMOVUPD Y2, 64(CX)
+	VMOVUPD Y3, 96(CX)
+	VMOVUPD Y4, 128(CX)
+	VMOVUPD Y5, 160(CX)
+	VMOVUPD Y6, 192(CX)
+	VMOVUPD Y7, 224(CX)
+
+skip857:
+	JMP done787
+
+skip856:
+	LEAQ   masks<>+64(SB), SI
+	MOVQ   DI, DX
+	SHLQ   $0x03, DX
+	SUBQ   DX, SI
+	VXORPD Y0, Y0, Y0
+	VXORPD Y1, Y1, Y1
+	VXORPD Y2, Y2, Y2
+	VXORPD Y3, Y3, Y3
+	VXORPD Y4, Y4, Y4
+	VXORPD Y5, Y5, Y5
+	VXORPD Y6, Y6, Y6
+	VXORPD Y7, Y7, Y7
+	MOVQ   index_base+32(FP), R8
+	MOVQ   values_base+56(FP), R9
+	MOVQ   index_len+40(FP), DX
+	CMPQ   DX, $0x00000001
+	JL     skip860
+
+loop861:
+	MOVLQSX      (R8), R10
+	CMPQ         R10, Matrix_Rows+0(AX)
+	JAE          done787
+	IMULQ        Matrix_Stride+0(AX), R10
+	LEAQ         (BX)(R10*8), R10
+	VBROADCASTSD (R9), Y8
+	VMOVUPD      (R10), Y9
+	VFMADD231PD  Y9, Y8, Y0
+	VMOVUPD      32(R10), Y9
+	VFMADD231PD  Y9, Y8, Y1
+	VMOVUPD      64(R10), Y9
+	VFMADD231PD  Y9, Y8, Y2
+	VMOVUPD      96(R10), Y9
+	VFMADD231PD  Y9, Y8, Y3
+	VMOVUPD      128(R10), Y9
+	VFMADD231PD  Y9, Y8, Y4
+	VMOVUPD      160(R10), Y9
+	VFMADD231PD  Y9, Y8, Y5
+	VMOVUPD      192(R10), Y9
+	VFMADD231PD  Y9, Y8, Y6
+	VMOVUPD      (SI), Y9
+	VMASKMOVPD   224(R10), Y9, Y9
+	VFMADD231PD  Y9, Y8, Y7
+	ADDQ         $0x04, R8
+	ADDQ         $0x08, R9
+	SUBQ         $0x00000001, DX
+	CMPQ         DX, $0x00000001
+	JGE          loop861
+
+skip860:
+	VMOVUPD      Y0, (CX)
+	VMOVUPD      Y1, 32(CX)
+	VMOVUPD      Y2, 64(CX)
+	VMOVUPD      Y3, 96(CX)
+	VMOVUPD      Y4, 128(CX)
+	VMOVUPD      Y5, 160(CX)
+	VMOVUPD      Y6, 192(CX)
+	CMPQ         DI, $0x02
+	JB           skip863
+	VMOVUPD      X7, 224(CX)
+	JE           stored862
+	VEXTRACTF128 $0x01, Y7, X7
+	VMOVSD       X7, 240(CX)
+	JMP          stored862
+
+skip863:
+	VMOVSD X7, 224(CX)
+
+stored862:
+	JMP done787
+
+skip855:
+done787:
+	MOVQ DX, ret+80(FP)
 	VZEROUPPER
 	RET
 
 avx512785:
+	MOVQ a+0(FP), AX
+	MOVQ y_base+8(FP), CX
+	XORQ DX, DX
+	MOVQ Matrix_Data+0(AX), BX
+	MOVQ Matrix_Cols+0(AX), SI
+	CMPQ SI, $0x00000040
+	JL   skip865
+
+loop866:
+	VXORPD Z0, Z0, Z0
+	VXORPD Z1, Z1, Z1
+	VXORPD Z2, Z2, Z2
+	VXORPD Z3, Z3, Z3
+	VXORPD Z4, Z4, Z4
+	VXORPD Z5, Z5, Z5
+	VXORPD Z6, Z6, Z6
+	VXORPD Z7, Z7, Z7
+	MOVQ   index_base+32(FP), DI
+	MOVQ   values_base+56(FP), R8
+	MOVQ   index_len+40(FP), DX
+	CMPQ   DX, $0x00000001
+	JL     skip867
+
+loop868:
+	MOVLQSX      (DI), R9
+	CMPQ         R9, Matrix_Rows+0(AX)
+	JAE          done864
+	IMULQ        Matrix_Stride+0(AX), R9
+	LEAQ         (BX)(R9*8), R9
+	VBROADCASTSD (R8), Z8
+	VMOVUPD      (R9), Z9
+	VFMADD231PD  Z9, Z8, Z0
+	VMOVUPD      64(R9), Z9
+	VFMADD231PD  Z9, Z8, Z1
+	VMOVUPD      128(R9), Z9
+	VFMADD231PD  Z9, Z8, Z2
+	VMOVUPD      192(R9), Z9
+	VFMADD231PD  Z9, Z8, Z3
+	VMOVUPD      256(R9), Z9
+	VFMADD231PD  Z9, Z8, Z4
+	VMOVUPD      320(R9), Z9
+	VFMADD231PD  Z9, Z8, Z5
+	VMOVUPD      384(R9), Z9
+	VFMADD231PD  Z9, Z8, Z6
+	VMOVUPD      448(R9), Z9
+	VFMADD231PD  Z9, Z8, Z7
+	ADDQ         $0x04, DI
+	ADDQ         $0x08, R8
+	SUBQ         $0x00000001, DX
+	CMPQ         DX, $0x00000001
+	JGE          loop868
+
+skip867:
+	VMOVUPD Z0, (CX)
+	VMOVUPD Z1, 64(CX)
+	VMOVUPD Z2, 128(CX)
+	VMOVUPD Z3, 192(CX)
+	VMOVUPD Z4, 256(CX)
+	VMOVUPD Z5, 320(CX)
+	VMOVUPD Z6, 384(CX)
+	VMOVUPD Z7, 448(CX)
+	ADDQ    $0x00000200, CX
+	ADDQ    $0x00000200, BX
+	SUBQ    $0x00000040, SI
+	CMPQ    SI, $0x00000040
+	JGE     loop866
+
+skip865:
+	CMPQ   SI, $0x00000008
+	JG     skip869
+	MOVQ   SI, DI
+	ANDQ   $0x00000007, DI
+	JNZ    skip870
+	TESTQ  SI, SI
+	JZ     skip871
+	VXORPD Z0, Z0, Z0
+	MOVQ   index_base+32(FP), SI
+	MOVQ   values_base+56(FP), DI
+	MOVQ   index_len+40(FP), DX
+	CMPQ   DX, $0x00000001
+	JL     skip872
+
+loop873:
+	MOVLQSX      (SI), R8
+	CMPQ         R8, Matrix_Rows+0(AX)
+	JAE          done864
+	IMULQ        Matrix_Stride+0(AX), R8
+	LEAQ         (BX)(R8*8), R8
+	VBROADCASTSD (DI), Z1
+	VMOVUPD      (R8), Z2
+	VFMADD231PD  Z2, Z1, Z0
+	ADDQ         $0x04, SI
+	ADDQ         $0x08, DI
+	SUBQ         $0x00000001, DX
+	CMPQ         DX, $0x00000001
+	JGE          loop873
+
+skip872:
+	VMOVUPD Z0, (CX)
+
+skip871:
+	JMP done864
+
+skip870:
+	LEAQ     masks<>+64(SB), DX
+	MOVQ     DI, SI
+	SHLQ     $0x03, SI
+	SUBQ     SI, DX
+	VMOVUPD  (DX), Z0
+	VPMOVQ2M Z0, K1
+	VXORPD   Z0, Z0, Z0
+	MOVQ     index_base+32(FP), SI
+	MOVQ     values_base+56(FP), DI
+	MOVQ     index_len+40(FP), DX
+	CMPQ     DX, $0x00000001
+	JL       skip874
+
+loop875:
+	MOVLQSX      (SI), R8
+	CMPQ         R8, Matrix_Rows+0(AX)
+	JAE          done864
+	IMULQ        Matrix_Stride+0(AX), R8
+	LEAQ         (BX)(R8*8), R8
+	VBROADCASTSD (DI), Z1
+	VMOVUPD.Z    (R8), K1, Z2
+	VFMADD231PD  Z2, Z1, Z0
+	ADDQ         $0x04, SI
+	ADDQ         $0x08, DI
+	SUBQ         $0x00000001, DX
+	CMPQ         DX, $0x00000001
+	JGE          loop875
+
+skip874:
+	VMOVUPD Z0, K1, (CX)
+	JMP     done864
+
+skip869:
+	CMPQ   SI, $0x00000010
+	JG     skip876
+	MOVQ   SI, DI
+	ANDQ   $0x00000007, DI
+	JNZ    skip877
+	TESTQ  SI, SI
+	JZ     skip878
+	VXORPD Z0, Z0, Z0
+	VXORPD Z1, Z1, Z1
+	MOVQ   index_base+32(FP), SI
+	MOVQ   values_base+56(FP), DI
+	MOVQ   index_len+40(FP), DX
+	CMPQ   DX, $0x00000001
+	JL     skip879
+
+loop880:
+	MOVLQSX      (SI), R8
+	CMPQ         R8, Matrix_Rows+0(AX)
+	JAE          done864
+	IMULQ        Matrix_Stride+0(AX), R8
+	LEAQ         (BX)(R8*8), R8
+	VBROADCASTSD (DI), Z2
+	VMOVUPD      (R8), Z3
+	VFMADD231PD  Z3, Z2, Z0
+	VMOVUPD      64(R8), Z3
+	VFMADD231PD  Z3, Z2, Z1
+	ADDQ         $0x04, SI
+	ADDQ         $0x08, DI
+	SUBQ         $0x00000001, DX
+	CMPQ         DX, $0x00000001
+	JGE          loop880
+
+skip879:
+	VMOVUPD Z0, (CX)
+	VMOVUPD Z1, 64(CX)
+
+skip878:
+	JMP done864
+
+skip877:
+	LEAQ     masks<>+64(SB), DX
+	MOVQ     DI, SI
+	SHLQ     $0x03, SI
+	SUBQ     SI, DX
+	VMOVUPD  (DX), Z0
+	VPMOVQ2M Z0, K1
+	VXORPD   Z0, Z0, Z0
+	VXORPD   Z1, Z1, Z1
+	MOVQ     index_base+32(FP), SI
+	MOVQ     values_base+56(FP), DI
+	MOVQ     index_len+40(FP), DX
+	CMPQ     DX, $0x00000001
+	JL       skip881
+
+loop882:
+	MOVLQSX      (SI), R8
+	CMPQ         R8, Matrix_Rows+0(AX)
+	JAE          done864
+	IMULQ        Matrix_Stride+0(AX), R8
+	LEAQ         (BX)(R8*8), R8
+	VBROADCASTSD (DI), Z2
+	VMOVUPD      (R8), Z3
+	VFMADD231PD  Z3, Z2, Z0
+	VMOVUPD.Z    64(R8), K1, Z3
+	VFMADD231PD  Z3, Z2, Z1
+	ADDQ         $0x04, SI
+	ADDQ         $0x08, DI
+	SUBQ         $0x00000001, DX
+	CMPQ         DX, $0x00000001
+	JGE          loop882
+
+skip881:
+	VMOVUPD Z0, (CX)
+	VMOVUPD Z1, K1, 64(CX)
+	JMP     done864
+
+skip876:
+	CMPQ   SI, $0x00000018
+	JG     skip883
+	MOVQ   SI, DI
+	ANDQ   $0x00000007, DI
+	JNZ    skip884
+	TESTQ  SI, SI
+	JZ     skip885
+	VXORPD Z0, Z0, Z0
+	VXORPD Z1, Z1, Z1
+	VXORPD Z2, Z2, Z2
+	MOVQ   index_base+32(FP), SI
+	MOVQ   values_base+56(FP), DI
+	MOVQ   index_len+40(FP), DX
+	CMPQ   DX, $0x00000001
+	JL     skip886
+
+loop887:
+	MOVLQSX      (SI), R8
+	CMPQ         R8, Matrix_Rows+0(AX)
+	JAE          done864
+	IMULQ        Matrix_Stride+0(AX), R8
+	LEAQ         (BX)(R8*8), R8
+	VBROADCASTSD (DI), Z3
+	VMOVUPD      (R8), Z4
+	VFMADD231PD  Z4, Z3, Z0
+	VMOVUPD      64(R8), Z4
+	VFMADD231PD  Z4, Z3, Z1
+	VMOVUPD      128(R8), Z4
+	VFMADD231PD  Z4, Z3, Z2
+	ADDQ         $0x04, SI
+	ADDQ         $0x08, DI
+	SUBQ         $0x00000001, DX
+	CMPQ         DX, $0x00000001
+	JGE          loop887
+
+skip886:
+	VMOVUPD Z0, (CX)
+	VMOVUPD Z1, 64(CX)
+	VMOVUPD Z2, 128(CX)
+
+skip885:
+	JMP done864
+
+skip884:
+	LEAQ     masks<>+64(SB), DX
+	MOVQ     DI, SI
+	SHLQ     $0x03, SI
+	SUBQ     SI, DX
+	VMOVUPD  (DX), Z0
+	VPMOVQ2M Z0, K1
+	VXORPD   Z0, Z0, Z0
+	VXORPD   Z1, Z1, Z1
+	VXORPD   Z2, Z2, Z2
+	MOVQ     index_base+32(FP), SI
+	MOVQ     values_base+56(FP), DI
+	MOVQ     index_len+40(FP), DX
+	CMPQ     DX, $0x00000001
+	JL       skip888
+
+loop889:
+	MOVLQSX      (SI), R8
+	CMPQ         R8, Matrix_Rows+0(AX)
+	JAE          done864
+	IMULQ        Matrix_Stride+0(AX), R8
+	LEAQ         (BX)(R8*8), R8
+	VBROADCASTSD (DI), Z3
+	VMOVUPD      (R8), Z4
+	VFMADD231PD  Z4, Z3, Z0
+	VMOVUPD      64(R8), Z4
+	VFMADD231PD  Z4, Z3, Z1
+	VMOVUPD.Z    128(R8), K1, Z4
+	VFMADD231PD  Z4, Z3, Z2
+	ADDQ         $0x04, SI
+	ADDQ         $0x08, DI
+	SUBQ         $0x00000001, DX
+	CMPQ         DX, $0x00000001
+	JGE          loop889
+
+skip888:
+	VMOVUPD Z0, (CX)
+	VMOVUPD Z1, 64(CX)
+	VMOVUPD Z2, K1, 128(CX)
+	JMP     done864
+
+skip883:
+	CMPQ   SI, $0x00000020
+	JG     skip890
+	MOVQ   SI, DI
+	ANDQ   $0x00000007, DI
+	JNZ    skip891
+	TESTQ  SI, SI
+	JZ     skip892
+	VXORPD Z0, Z0, Z0
+	VXORPD Z1, Z1, Z1
+	VXORPD Z2, Z2, Z2
+	VXORPD Z3, Z3, Z3
+	MOVQ   index_base+32(FP), SI
+	MOVQ   values_base+56(FP), DI
+	MOVQ   index_len+40(FP), DX
+	CMPQ   DX, $0x00000001
+	JL     skip893
+
+loop894:
+	MOVLQSX      (SI), R8
+	CMPQ         R8, Matrix_Rows+0(AX)
+	JAE          done864
+	IMULQ        Matrix_Stride+0(AX), R8
+	LEAQ         (BX)(R8*8), R8
+	VBROADCASTSD (DI), Z4
+	VMOVUPD      (R8), Z5
+	VFMADD231PD  Z5, Z4, Z0
+	VMOVUPD      64(R8), Z5
+	VFMADD231PD  Z5, Z4, Z1
+	VMOVUPD      128(R8), Z5
+	VFMADD231PD  Z5, Z4, Z2
+	VMOVUPD      192(R8), Z5
+	VFMADD231PD  Z5, Z4, Z3
+	ADDQ         $0x04, SI
+	ADDQ         $0x08, DI
+	SUBQ         $0x00000001, DX
+	CMPQ         DX, $0x00000001
+	JGE          loop894
+
+skip893:
+	VMOVUPD Z0, (CX)
+	VMOVUPD Z1, 64(CX)
+	VMOVUPD Z2, 128(CX)
+	VMOVUPD Z3, 192(CX)
+
+skip892:
+	JMP done864
+
+skip891:
+	LEAQ     masks<>+64(SB), DX
+	MOVQ     DI, SI
+	SHLQ     $0x03, SI
+	SUBQ     SI, DX
+	VMOVUPD  (DX), Z0
+	VPMOVQ2M Z0, K1
+	VXORPD   Z0, Z0, Z0
+	VXORPD   Z1, Z1, Z1
+	VXORPD   Z2, Z2, Z2
+	VXORPD   Z3, Z3, Z3
+	MOVQ     index_base+32(FP), SI
+	MOVQ     values_base+56(FP), DI
+	MOVQ     index_len+40(FP), DX
+	CMPQ     DX, $0x00000001
+	JL       skip895
+
+loop896:
+	MOVLQSX      (SI), R8
+	CMPQ         R8, Matrix_Rows+0(AX)
+	JAE          done864
+	IMULQ        Matrix_Stride+0(AX), R8
+	LEAQ         (BX)(R8*8), R8
+	VBROADCASTSD (DI), Z4
+	VMOVUPD      (R8), Z5
+	VFMADD231PD  Z5, Z4, Z0
+	VMOVUPD      64(R8), Z5
+	VFMADD231PD  Z5, Z4, Z1
+	VMOVUPD      128(R8), Z5
+	VFMADD231PD  Z5, Z4, Z2
+	VMOVUPD.Z    192(R8), K1, Z5
+	VFMADD231PD  Z5, Z4, Z3
+	ADDQ         $0x04, SI
+	ADDQ         $0x08, DI
+	SUBQ         $0x00000001, DX
+	CMPQ         DX, $0x00000001
+	JGE          loop896
+
+skip895:
+	VMOVUPD Z0, (CX)
+	VMOVUPD Z1, 64(CX)
+	VMOVUPD Z2, 128(CX)
+	VMOVUPD Z3, K1, 192(CX)
+	JMP     done864
+
+skip890:
+	CMPQ   SI, $0x00000028
+	JG     skip897
+	MOVQ   SI, DI
+	ANDQ   $0x00000007, DI
+	JNZ    skip898
+	TESTQ  SI, SI
+	JZ     skip899
+	VXORPD Z0, Z0, Z0
+	VXORPD Z1, Z1, Z1
+	VXORPD Z2, Z2, Z2
+	VXORPD Z3, Z3, Z3
+	VXORPD Z4, Z4, Z4
+	MOVQ   index_base+32(FP), SI
+	MOVQ   values_base+56(FP), DI
+	MOVQ   index_len+40(FP), DX
+	CMPQ   DX, $0x00000001
+	JL     skip900
+
+loop901:
+	MOVLQSX      (SI), R8
+	CMPQ         R8, Matrix_Rows+0(AX)
+	JAE          done864
+	IMULQ        Matrix_Stride+0(AX), R8
+	LEAQ         (BX)(R8*8), R8
+	VBROADCASTSD (DI), Z5
+	VMOVUPD      (R8), Z6
+	VFMADD231PD  Z6, Z5, Z0
+	VMOVUPD      64(R8), Z6
+	VFMADD231PD  Z6, Z5, Z1
+	VMOVUPD      128(R8), Z6
+	VFMADD231PD  Z6, Z5, Z2
+	VMOVUPD      192(R8), Z6
+	VFMADD231PD  Z6, Z5, Z3
+	VMOVUPD      256(R8), Z6
+	VFMADD231PD  Z6, Z5, Z4
+	ADDQ         $0x04, SI
+	ADDQ         $0x08, DI
+	SUBQ         $0x00000001, DX
+	CMPQ         DX, $0x00000001
+	JGE          loop901
+
+skip900:
+	VMOVUPD Z0, (CX)
+	VMOVUPD Z1, 64(CX)
+	VMOVUPD Z2, 128(CX)
+	VMOVUPD Z3, 192(CX)
+	VMOVUPD Z4, 256(CX)
+
+skip899:
+	JMP done864
+
+skip898:
+	LEAQ     masks<>+64(SB), DX
+	MOVQ     DI, SI
+	SHLQ     $0x03, SI
+	SUBQ     SI, DX
+	VMOVUPD  (DX), Z0
+	VPMOVQ2M Z0, K1
+	VXORPD   Z0, Z0, Z0
+	VXORPD   Z1, Z1, Z1
+	VXORPD   Z2, Z2, Z2
+	VXORPD   Z3, Z3, Z3
+	VXORPD   Z4, Z4, Z4
+	MOVQ     index_base+32(FP), SI
+	MOVQ     values_base+56(FP), DI
+	MOVQ     index_len+40(FP), DX
+	CMPQ     DX, $0x00000001
+	JL       skip902
+
+loop903:
+	MOVLQSX      (SI), R8
+	CMPQ         R8, Matrix_Rows+0(AX)
+	JAE          done864
+	IMULQ        Matrix_Stride+0(AX), R8
+	LEAQ         (BX)(R8*8), R8
+	VBROADCASTSD (DI), Z5
+	VMOVUPD      (R8), Z6
+	VFMADD231PD  Z6, Z5, Z0
+	VMOVUPD      64(R8), Z6
+	VFMADD231PD  Z6, Z5, Z1
+	VMOVUPD      128(R8), Z6
+	VFMADD231PD  Z6, Z5, Z2
+	VMOVUPD      192(R8), Z6
+	VFMADD231PD  Z6, Z5, Z3
+	VMOVUPD.Z    256(R8), K1, Z6
+	VFMADD231PD  Z6, Z5, Z4
+	ADDQ         $0x04, SI
+	ADDQ         $0x08, DI
+	SUBQ         $0x00000001, DX
+	CMPQ         DX, $0x00000001
+	JGE          loop903
+
+skip902:
+	VMOVUPD Z0, (CX)
+	VMOVUPD Z1, 64(CX)
+	VMOVUPD Z2, 128(CX)
+	VMOVUPD Z3, 192(CX)
+	VMOVUPD Z4, K1, 256(CX)
+	JMP     done864
+
+skip897:
+	CMPQ   SI, $0x00000030
+	JG     skip904
+	MOVQ   SI, DI
+	ANDQ   $0x00000007, DI
+	JNZ    skip905
+	TESTQ  SI, SI
+	JZ     skip906
+	VXORPD Z0, Z0, Z0
+	VXORPD Z1, Z1, Z1
+	VXORPD Z2, Z2, Z2
+	VXORPD Z3, Z3, Z3
+	VXORPD Z4, Z4, Z4
+	VXORPD Z5, Z5, Z5
+	MOVQ   index_base+32(FP), SI
+	MOVQ   values_base+56(FP), DI
+	MOVQ   index_len+40(FP), DX
+	CMPQ   DX, $0x00000001
+	JL     skip907
+
+loop908:
+	MOVLQSX      (SI), R8
+	CMPQ         R8, Matrix_Rows+0(AX)
+	JAE          done864
+	IMULQ        Matrix_Stride+0(AX), R8
+	LEAQ         (BX)(R8*8), R8
+	VBROADCASTSD (DI), Z6
+	VMOVUPD      (R8), Z7
+	VFMADD231PD  Z7, Z6, Z0
+	VMOVUPD      64(R8), Z7
+	VFMADD231PD  Z7, Z6, Z1
+	VMOVUPD      128(R8), Z7
+	VFMADD231PD  Z7, Z6, Z2
+	VMOVUPD      192(R8), Z7
+	VFMADD231PD  Z7, Z6, Z3
+	VMOVUPD      256(R8), Z7
+	VFMADD231PD  Z7, Z6, Z4
+	VMOVUPD      320(R8), Z7
+	VFMADD231PD  Z7, Z6, Z5
+	ADDQ         $0x04, SI
+	ADDQ         $0x08, DI
+	SUBQ         $0x00000001, DX
+	CMPQ         DX, $0x00000001
+	JGE          loop908
+
+skip907:
+	VMOVUPD Z0, (CX)
+	VMOVUPD Z1, 64(CX)
+	VMOVUPD Z2, 128(CX)
+	VMOVUPD Z3, 192(CX)
+	VMOVUPD Z4, 256(CX)
+	VMOVUPD Z5, 320(CX)
+
+skip906:
+	JMP done864
+
+skip905:
+	LEAQ     masks<>+64(SB), DX
+	MOVQ     DI, SI
+	SHLQ     $0x03, SI
+	SUBQ     SI, DX
+	VMOVUPD  (DX), Z0
+	VPMOVQ2M Z0, K1
+	VXORPD   Z0, Z0, Z0
+	VXORPD   Z1, Z1, Z1
+	VXORPD   Z2, Z2, Z2
+	VXORPD   Z3, Z3, Z3
+	VXORPD   Z4, Z4, Z4
+	VXORPD   Z5, Z5, Z5
+	MOVQ     index_base+32(FP), SI
+	MOVQ     values_base+56(FP), DI
+	MOVQ     index_len+40(FP), DX
+	CMPQ     DX, $0x00000001
+	JL       skip909
+
+loop910:
+	MOVLQSX      (SI), R8
+	CMPQ         R8, Matrix_Rows+0(AX)
+	JAE          done864
+	IMULQ        Matrix_Stride+0(AX), R8
+	LEAQ         (BX)(R8*8), R8
+	VBROADCASTSD (DI), Z6
+	VMOVUPD      (R8), Z7
+	VFMADD231PD  Z7, Z6, Z0
+	VMOVUPD      64(R8), Z7
+	VFMADD231PD  Z7, Z6, Z1
+	VMOVUPD      128(R8), Z7
+	VFMADD231PD  Z7, Z6, Z2
+	VMOVUPD      192(R8), Z7
+	VFMADD231PD  Z7, Z6, Z3
+	VMOVUPD      256(R8), Z7
+	VFMADD231PD  Z7, Z6, Z4
+	VMOVUPD.Z    320(R8), K1, Z7
+	VFMADD231PD  Z7, Z6, Z5
+	ADDQ         $0x04, SI
+	ADDQ         $0x08, DI
+	SUBQ         $0x00000001, DX
+	CMPQ         DX, $0x00000001
+	JGE          loop910
+
+skip909:
+	VMOVUPD Z0, (CX)
+	VMOVUPD Z1, 64(CX)
+	VMOVUPD Z2, 128(CX)
+	VMOVUPD Z3, 192(CX)
+	VMOVUPD Z4, 256(CX)
+	VMOVUPD Z5, K1, 320(CX)
+	JMP     done864
+
+skip904:
+	CMPQ   SI, $0x00000038
+	JG     skip911
+	MOVQ   SI, DI
+	ANDQ   $0x00000007, DI
+	JNZ    skip912
+	TESTQ  SI, SI
+	JZ     skip913
+	VXORPD Z0, Z0, Z0
+	VXORPD Z1, Z1, Z1
+	VXORPD Z2, Z2, Z2
+	VXORPD Z3, Z3, Z3
+	VXORPD Z4, Z4, Z4
+	VXORPD Z5, Z5, Z5
+	VXORPD Z6, Z6, Z6
+	MOVQ   index_base+32(FP), SI
+	MOVQ   values_base+56(FP), DI
+	MOVQ   index_len+40(FP), DX
+	CMPQ   DX, $0x00000001
+	JL     skip914
+
+loop915:
+	MOVLQSX      (SI), R8
+	CMPQ         R8, Matrix_Rows+0(AX)
+	JAE          done864
+	IMULQ        Matrix_Stride+0(AX), R8
+	LEAQ         (BX)(R8*8), R8
+	VBROADCASTSD (DI), Z7
+	VMOVUPD      (R8), Z8
+	VFMADD231PD  Z8, Z7, Z0
+	VMOVUPD      64(R8), Z8
+	VFMADD231PD  Z8, Z7, Z1
+	VMOVUPD      128(R8), Z8
+	VFMADD231PD  Z8, Z7, Z2
+	VMOVUPD      192(R8), Z8
+	VFMADD231PD  Z8, Z7, Z3
+	VMOVUPD      256(R8), Z8
+	VFMADD231PD  Z8, Z7, Z4
+	VMOVUPD      320(R8), Z8
+	VFMADD231PD  Z8, Z7, Z5
+	VMOVUPD      384(R8), Z8
+	VFMADD231PD  Z8, Z7, Z6
+	ADDQ         $0x04, SI
+	ADDQ         $0x08, DI
+	SUBQ         $0x00000001, DX
+	CMPQ         DX, $0x00000001
+	JGE          loop915
+
+skip914:
+	VMOVUPD Z0, (CX)
+	VMOVUPD Z1, 64(CX)
+	VMOVUPD Z2, 128(CX)
+	VMOVUPD Z3, 192(CX)
+	VMOVUPD Z4, 256(CX)
+	VMOVUPD Z5, 320(CX)
+	VMOVUPD Z6, 384(CX)
+
+skip913:
+	JMP done864
+
+skip912:
+	LEAQ     masks<>+64(SB), DX
+	MOVQ     DI, SI
+	SHLQ     $0x03, SI
+	SUBQ     SI, DX
+	VMOVUPD  (DX), Z0
+	VPMOVQ2M Z0, K1
+	VXORPD   Z0, Z0, Z0
+	VXORPD   Z1, Z1, Z1
+	VXORPD   Z2, Z2, Z2
+	VXORPD   Z3, Z3, Z3
+	VXORPD   Z4, Z4, Z4
+	VXORPD   Z5, Z5, Z5
+	VXORPD   Z6, Z6, Z6
+	MOVQ     index_base+32(FP), SI
+	MOVQ     values_base+56(FP), DI
+	MOVQ     index_len+40(FP), DX
+	CMPQ     DX, $0x00000001
+	JL       skip916
+
+loop917:
+	MOVLQSX      (SI), R8
+	CMPQ         R8, Matrix_Rows+0(AX)
+	JAE          done864
+	IMULQ        Matrix_Stride+0(AX), R8
+	LEAQ         (BX)(R8*8), R8
+	VBROADCASTSD (DI), Z7
+	VMOVUPD      (R8), Z8
+	VFMADD231PD  Z8, Z7, Z0
+	VMOVUPD      64(R8), Z8
+	VFMADD231PD  Z8, Z7, Z1
+	VMOVUPD      128(R8), Z8
+	VFMADD231PD  Z8, Z7, Z2
+	VMOVUPD      192(R8), Z8
+	VFMADD231PD  Z8, Z7, Z3
+	VMOVUPD      256(R8), Z8
+	VFMADD231PD  Z8, Z7, Z4
+	VMOVUPD      320(R8), Z8
+	VFMADD231PD  Z8, Z7, Z5
+	VMOVUPD.Z    384(R8), K1, Z8
+	VFMADD231PD  Z8, Z7, Z6
+	ADDQ         $0x04, SI
+	ADDQ         $0x08, DI
+	SUBQ         $0x00000001, DX
+	CMPQ         DX, $0x00000001
+	JGE          loop917
+
+skip916:
+	VMOVUPD Z0, (CX)
+	VMOVUPD Z1, 64(CX)
+	VMOVUPD Z2, 128(CX)
+	VMOVUPD Z3, 192(CX)
+	VMOVUPD Z4, 256(CX)
+	VMOVUPD Z5, 320(CX)
+	VMOVUPD Z6, K1, 384(CX)
+	JMP     done864
+
+skip911:
+	CMPQ   SI, $0x00000040
+	JG     skip918
+	MOVQ   SI, DI
+	ANDQ   $0x00000007, DI
+	JNZ    skip919
+	TESTQ  SI, SI
+	JZ     skip920
+	VXORPD Z0, Z0, Z0
+	VXORPD Z1, Z1, Z1
+	VXORPD Z2, Z2, Z2
+	VXORPD Z3, Z3, Z3
+	VXORPD Z4, Z4, Z4
+	VXORPD Z5, Z5, Z5
+	VXORPD Z6, Z6, Z6
+	VXORPD Z7, Z7, Z7
+	MOVQ   index_base+32(FP), SI
+	MOVQ   values_base+56(FP), DI
+	MOVQ   index_len+40(FP), DX
+	CMPQ   DX, $0x00000001
+	JL     skip921
+
+loop922:
+	MOVLQSX      (SI), R8
+	CMPQ         R8, Matrix_Rows+0(AX)
+	JAE          done864
+	IMULQ        Matrix_Stride+0(AX), R8
+	LEAQ         (BX)(R8*8), R8
+	VBROADCASTSD (DI), Z8
+	VMOVUPD      (R8), Z9
+	VFMADD231PD  Z9, Z8, Z0
+	VMOVUPD      64(R8), Z9
+	VFMADD231PD  Z9, Z8, Z1
+	VMOVUPD      128(R8), Z9
+	VFMADD231PD  Z9, Z8, Z2
+	VMOVUPD      192(R8), Z9
+	VFMADD231PD  Z9, Z8, Z3
+	VMOVUPD      256(R8), Z9
+	VFMADD231PD  Z9, Z8, Z4
+	VMOVUPD      320(R8), Z9
+	VFMADD231PD  Z9, Z8, Z5
+	VMOVUPD      384(R8), Z9
+	VFMADD231PD  Z9, Z8, Z6
+	VMOVUPD      448(R8), Z9
+	VFMADD231PD  Z9, Z8, Z7
+	ADDQ         $0x04, SI
+	ADDQ         $0x08, DI
+	SUBQ         $0x00000001, DX
+	CMPQ         DX, $0x00000001
+	JGE          loop922
+
+skip921:
+	VMOVUPD Z0, (CX)
+	VMOVUPD Z1, 64(CX)
+	VMOVUPD Z2, 128(CX)
+	VMOVUPD Z3, 192(CX)
+	VMOVUPD Z4, 256(CX)
+	VMOVUPD Z5, 320(CX)
+	VMOVUPD Z6, 384(CX)
+	VMOVUPD Z7, 448(CX)
+
+skip920:
+	JMP done864
+
+skip919:
+	LEAQ     masks<>+64(SB), DX
+	MOVQ     DI, SI
+	SHLQ     $0x03, SI
+	SUBQ     SI, DX
+	VMOVUPD  (DX), Z0
+	VPMOVQ2M Z0, K1
+	VXORPD   Z0, Z0, Z0
+	VXORPD   Z1, Z1, Z1
+	VXORPD   Z2, Z2, Z2
+	VXORPD   Z3, Z3, Z3
+	VXORPD   Z4, Z4, Z4
+	VXORPD   Z5, Z5, Z5
+	VXORPD   Z6, Z6, Z6
+	VXORPD   Z7, Z7, Z7
+	MOVQ     index_base+32(FP), SI
+	MOVQ     values_base+56(FP), DI
+	MOVQ     index_len+40(FP), DX
+	CMPQ     DX, $0x00000001
+	JL       skip923
+
+loop924:
+	MOVLQSX      (SI), R8
+	CMPQ         R8, Matrix_Rows+0(AX)
+	JAE          done864
+	IMULQ        Matrix_Stride+0(AX), R8
+	LEAQ         (BX)(R8*8), R8
+	VBROADCASTSD (DI), Z8
+	VMOVUPD      (R8), Z9
+	VFMADD231PD  Z9, Z8, Z0
+	VMOVUPD      64(R8), Z9
+	VFMADD231PD  Z9, Z8, Z1
+	VMOVUPD      128(R8), Z9
+	VFMADD231PD  Z9, Z8, Z2
+	VMOVUPD      192(R8), Z9
+	VFMADD231PD  Z9, Z8, Z3
+	VMOVUPD      256(R8), Z9
+	VFMADD231PD  Z9, Z8, Z4
+	VMOVUPD      320(R8), Z9
+	VFMADD231PD  Z9, Z8, Z5
+	VMOVUPD      384(R8), Z9
+	VFMADD231PD  Z9, Z8, Z6
+	VMOVUPD.Z    448(R8), K1, Z9
+	VFMADD231PD  Z9, Z8, Z7
+	ADDQ         $0x04, SI
+	ADDQ         $0x08, DI
+	SUBQ         $0x00000001, DX
+	CMPQ         DX, $0x00000001
+	JGE          loop924
+
+skip923:
+	VMOVUPD Z0, (CX)
+	VMOVUPD Z1, 64(CX)
+	VMOVUPD Z2, 128(CX)
+	VMOVUPD Z3, 192(CX)
+	VMOVUPD Z4, 256(CX)
+	VMOVUPD Z5, 320(CX)
+	VMOVUPD Z6, 384(CX)
+	VMOVUPD Z7, K1, 448(CX)
+	JMP     done864
+
+skip918:
+done864:
+	MOVQ DX, ret+80(FP)
+	VZEROUPPER
+	RET
+
+portable786:
+	RET ·sparseVecMatPortable(SB)
+
+// func sparseRankOne(a *byte, y []float64, index []int32, values []float64) int
+// Requires: AVX, AVX512DQ, AVX512F, FMA3
+TEXT ·sparseRankOne(SB), NOSPLIT, $0-88
+	CMPQ ·active+0(SB), $0x01
+	JA   avx512925
+	JB   portable926
+	MOVQ a+0(FP), AX
+	MOVQ y_base+8(FP), CX
+	XORQ DX, DX
+	MOVQ Matrix_Data+0(AX), BX
+	MOVQ Matrix_Cols+0(AX), SI
+	CMPQ SI, $0x00000020
+	JL   skip928
+
+loop929:
+	VMOVUPD (CX), Y0
+	VMOVUPD 32(CX), Y1
+	VMOVUPD 64(CX), Y2
+	VMOVUPD 96(CX), Y3
+	VMOVUPD 128(CX), Y4
+	VMOVUPD 160(CX), Y5
+	VMOVUPD 192(CX), Y6
+	VMOVUPD 224(CX), Y7
+	MOVQ    index_base+32(FP), DI
+	MOVQ    values_base+56(FP), R8
+	MOVQ    index_len+40(FP), DX
+	CMPQ    DX, $0x00000001
+	JL      skip930
+
+loop931:
+	MOVLQSX      (DI), R9
+	CMPQ         R9, Matrix_Rows+0(AX)
+	JAE          done927
+	IMULQ        Matrix_Stride+0(AX), R9
+	LEAQ         (BX)(R9*8), R9
+	VBROADCASTSD (R8), Y8
+	VMOVUPD      (R9), Y9
+	VFMADD231PD  Y0, Y8, Y9
+	VMOVUPD      Y9, (R9)
+	VMOVUPD      32(R9), Y9
+	VFMADD231PD  Y1, Y8, Y9
+	VMOVUPD      Y9, 32(R9)
+	VMOVUPD      64(R9), Y9
+	VFMADD231PD  Y2, Y8, Y9
+	VMOVUPD      Y9, 64(R9)
+	VMOVUPD      96(R9), Y9
+	VFMADD231PD  Y3, Y8, Y9
+	VMOVUPD      Y9, 96(R9)
+	VMOVUPD      128(R9), Y9
+	VFMADD231PD  Y4, Y8, Y9
+	VMOVUPD      Y9, 128(R9)
+	VMOVUPD      160(R9), Y9
+	VFMADD231PD  Y5, Y8, Y9
+	VMOVUPD      Y9, 160(R9)
+	VMOVUPD      192(R9), Y9
+	VFMADD231PD  Y6, Y8, Y9
+	VMOVUPD      Y9, 192(R9)
+	VMOVUPD      224(R9), Y9
+	VFMADD231PD  Y7, Y8, Y9
+	VMOVUPD      Y9, 224(R9)
+	ADDQ         $0x04, DI
+	ADDQ         $0x08, R8
+	SUBQ         $0x00000001, DX
+	CMPQ         DX, $0x00000001
+	JGE          loop931
+
+skip930:
+	ADDQ $0x00000100, CX
+	ADDQ $0x00000100, BX
+	SUBQ $0x00000020, SI
+	CMPQ SI, $0x00000020
+	JGE  loop929
+
+skip928:
+	CMPQ    SI, $0x00000004
+	JG      skip932
+	MOVQ    SI, DI
+	ANDQ    $0x00000003, DI
+	JNZ     skip933
+	TESTQ   SI, SI
+	JZ      skip934
+	VMOVUPD (CX), Y0
+	MOVQ    index_base+32(FP), CX
+	MOVQ    values_base+56(FP), SI
+	MOVQ    index_len+40(FP), DX
+	CMPQ    DX, $0x00000001
+	JL      skip935
+
+loop936:
+	MOVLQSX      (CX), DI
+	CMPQ         DI, Matrix_Rows+0(AX)
+	JAE          done927
+	IMULQ        Matrix_Stride+0(AX), DI
+	LEAQ         (BX)(DI*8), DI
+	VBROADCASTSD (SI), Y1
+	VMOVUPD      (DI), Y2
+	VFMADD231PD  Y0, Y1, Y2
+	VMOVUPD      Y2, (DI)
+	ADDQ         $0x04, CX
+	ADDQ         $0x08, SI
+	SUBQ         $0x00000001, DX
+	CMPQ         DX, $0x00000001
+	JGE          loop936
+
+skip935:
+skip934:
+	JMP done927
+
+skip933:
+	LEAQ       masks<>+64(SB), SI
+	MOVQ       DI, DX
+	SHLQ       $0x03, DX
+	SUBQ       DX, SI
+	VMOVUPD    (SI), Y0
+	VMASKMOVPD (CX), Y0, Y0
+	MOVQ       index_base+32(FP), CX
+	MOVQ       values_base+56(FP), R8
+	MOVQ       index_len+40(FP), DX
+	CMPQ       DX, $0x00000001
+	JL         skip937
+
+loop938:
+	MOVLQSX      (CX), R9
+	CMPQ         R9, Matrix_Rows+0(AX)
+	JAE          done927
+	IMULQ        Matrix_Stride+0(AX), R9
+	LEAQ         (BX)(R9*8), R9
+	VBROADCASTSD (R8), Y1
+	VMOVUPD      (SI), Y2
+	VMASKMOVPD   (R9), Y2, Y2
+	VFMADD231PD  Y0, Y1, Y2
+	CMPQ         DI, $0x02
+	JB           skip940
+	VMOVUPD      X2, (R9)
+	JE           stored939
+	VEXTRACTF128 $0x01, Y2, X2
+	VMOVSD       X2, 16(R9)
+	JMP          stored939
+
+skip940:
+	VMOVSD X2, (R9)
+
+stored939:
+	ADDQ $0x04, CX
+	ADDQ $0x08, R8
+	SUBQ $0x00000001, DX
+	CMPQ DX, $0x00000001
+	JGE  loop938
+
+skip937:
+	JMP done927
+
+skip932:
+	CMPQ    SI, $0x00000008
+	JG      skip941
+	MOVQ    SI, DI
+	ANDQ    $0x00000003, DI
+	JNZ     skip942
+	TESTQ   SI, SI
+	JZ      skip943
+	VMOVUPD (CX), Y0
+	VMOVUPD 32(CX), Y1
+	MOVQ    index_base+32(FP), CX
+	MOVQ    values_base+56(FP), SI
+	MOVQ    index_len+40(FP), DX
+	CMPQ    DX, $0x00000001
+	JL      skip944
+
+loop945:
+	MOVLQSX      (CX), DI
+	CMPQ         DI, Matrix_Rows+0(AX)
+	JAE          done927
+	IMULQ        Matrix_Stride+0(AX), DI
+	LEAQ         (BX)(DI*8), DI
+	VBROADCASTSD (SI), Y2
+	VMOVUPD      (DI), Y3
+	VFMADD231PD  Y0, Y2, Y3
+	VMOVUPD      Y3, (DI)
+	VMOVUPD      32(DI), Y3
+	VFMADD231PD  Y1, Y2, Y3
+	VMOVUPD      Y3, 32(DI)
+	ADDQ         $0x04, CX
+	ADDQ         $0x08, SI
+	SUBQ         $0x00000001, DX
+	CMPQ         DX, $0x00000001
+	JGE          loop945
+
+skip944:
+skip943:
+	JMP done927
+
+skip942:
+	LEAQ       masks<>+64(SB), SI
+	MOVQ       DI, DX
+	SHLQ       $0x03, DX
+	SUBQ       DX, SI
+	VMOVUPD    (CX), Y0
+	VMOVUPD    (SI), Y1
+	VMASKMOVPD 32(CX), Y1, Y1
+	MOVQ       index_base+32(FP), CX
+	MOVQ       values_base+56(FP), R8
+	MOVQ       index_len+40(FP), DX
+	CMPQ       DX, $0x00000001
+	JL         skip946
+
+loop947:
+	MOVLQSX      (CX), R9
+	CMPQ         R9, Matrix_Rows+0(AX)
+	JAE          done927
+	IMULQ        Matrix_Stride+0(AX), R9
+	LEAQ         (BX)(R9*8), R9
+	VBROADCASTSD (R8), Y2
+	VMOVUPD      (R9), Y3
+	VFMADD231PD  Y0, Y2, Y3
+	VMOVUPD      Y3, (R9)
+	VMOVUPD      (SI), Y3
+	VMASKMOVPD   32(R9), Y3, Y3
+	VFMADD231PD  Y1, Y2, Y3
+	CMPQ         DI, $0x02
+	JB           skip949
+	VMOVUPD      X3, 32(R9)
+	JE           stored948
+	VEXTRACTF128 $0x01, Y3, X3
+	VMOVSD       X3, 48(R9)
+	JMP          stored948
+
+skip949:
+	VMOVSD X3, 32(R9)
+
+stored948:
+	ADDQ $0x04, CX
+	ADDQ $0x08, R8
+	SUBQ $0x00000001, DX
+	CMPQ DX, $0x00000001
+	JGE  loop947
+
+skip946:
+	JMP done927
+
+skip941:
+	CMPQ    SI, $0x0000000c
+	JG      skip950
+	MOVQ    SI, DI
+	ANDQ    $0x00000003, DI
+	JNZ     skip951
+	TESTQ   SI, SI
+	JZ      skip952
+	VMOVUPD (CX), Y0
+	VMOVUPD 32(CX), Y1
+	VMOVUPD 64(CX), Y2
+	MOVQ    index_base+32(FP), CX
+	MOVQ    values_base+56(FP), SI
+	MOVQ    index_len+40(FP), DX
+	CMPQ    DX, $0x00000001
+	JL      skip953
+
+loop954:
+	MOVLQSX      (CX), DI
+	CMPQ         DI, Matrix_Rows+0(AX)
+	JAE          done927
+	IMULQ        Matrix_Stride+0(AX), DI
+	LEAQ         (BX)(DI*8), DI
+	VBROADCASTSD (SI), Y3
+	VMOVUPD      (DI), Y4
+	VFMADD231PD  Y0, Y3, Y4
+	VMOVUPD      Y4, (DI)
+	VMOVUPD      32(DI), Y4
+	VFMADD231PD  Y1, Y3, Y4
+	VMOVUPD      Y4, 32(DI)
+	VMOVUPD      64(DI), Y4
+	VFMADD231PD  Y2, Y3, Y4
+	VMOVUPD      Y4, 64(DI)
+	ADDQ         $0x04, CX
+	ADDQ         $0x08, SI
+	SUBQ         $0x00000001, DX
+	CMPQ         DX, $0x00000001
+	JGE          loop954
+
+skip953:
+skip952:
+	JMP done927
+
+skip951:
+	LEAQ       masks<>+64(SB), SI
+	MOVQ       DI, DX
+	SHLQ       $0x03, DX
+	SUBQ       DX, SI
+	VMOVUPD    (CX), Y0
+	VMOVUPD    32(CX), Y1
+	VMOVUPD    (SI), Y2
+	VMASKMOVPD 64(CX), Y2, Y2
+	MOVQ       index_base+32(FP), CX
+	MOVQ       values_base+56(FP), R8
+	MOVQ       index_len+40(FP), DX
+	CMPQ       DX, $0x00000001
+	JL         skip955
+
+loop956:
+	MOVLQSX      (CX), R9
+	CMPQ         R9, Matrix_Rows+0(AX)
+	JAE          done927
+	IMULQ        Matrix_Stride+0(AX), R9
+	LEAQ         (BX)(R9*8), R9
+	VBROADCASTSD (R8), Y3
+	VMOVUPD      (R9), Y4
+	VFMADD231PD  Y0, Y3, Y4
+	VMOVUPD      Y4, (R9)
+	VMOVUPD      32(R9), Y4
+	VFMADD231PD  Y1, Y3, Y4
+	VMOVUPD      Y4, 32(R9)
+	VMOVUPD      (SI), Y4
+	VMASKMOVPD   64(R9), Y4, Y4
+	VFMADD231PD  Y2, Y3, Y4
+	CMPQ         DI, $0x02
+	JB           skip958
+	VMOVUPD      X4, 64(R9)
+	JE           stored957
+	VEXTRACTF128 $0x01, Y4, X4
+	VMOVSD       X4, 80(R9)
+	JMP          stored957
+
+skip958:
+	VMOVSD X4, 64(R9)
+
+stored957:
+	ADDQ $0x04, CX
+	ADDQ $0x08, R8
+	SUBQ $0x00000001, DX
+	CMPQ DX, $0x00000001
+	JGE  loop956
+
+skip955:
+	JMP done927
+
+skip950:
+	CMPQ    SI, $0x00000010
+	JG      skip959
+	MOVQ    SI, DI
+	ANDQ    $0x00000003, DI
+	JNZ     skip960
+	TESTQ   SI, SI
+	JZ      skip961
+	VMOVUPD (CX), Y0
+	VMOVUPD 32(CX), Y1
+	VMOVUPD 64(CX), Y2
+	VMOVUPD 96(CX), Y3
+	MOVQ    index_base+32(FP), CX
+	MOVQ    values_base+56(FP), SI
+	MOVQ    index_len+40(FP), DX
+	CMPQ    DX, $0x00000001
+	JL      skip962
+
+loop963:
+	MOVLQSX      (CX), DI
+	CMPQ         DI, Matrix_Rows+0(AX)
+	JAE          done927
+	IMULQ        Matrix_Stride+0(AX), DI
+	LEAQ         (BX)(DI*8), DI
+	VBROADCASTSD (SI), Y4
+	VMOVUPD      (DI), Y5
+	VFMADD231PD  Y0, Y4, Y5
+	VMOVUPD      Y5, (DI)
+	VMOVUPD      32(DI), Y5
+	VFMADD231PD  Y1, Y4, Y5
+	VMOVUPD      Y5, 32(DI)
+	VMOVUPD      64(DI), Y5
+	VFMADD231PD  Y2, Y4, Y5
+	VMOVUPD      Y5, 64(DI)
+	VMOVUPD      96(DI), Y5
+	VFMADD231PD  Y3, Y4, Y5
+	VMOVUPD      Y5, 96(DI)
+	ADDQ         $0x04, CX
+	ADDQ         $0x08, SI
+	SUBQ         $0x00000001, DX
+	CMPQ         DX, $0x00000001
+	JGE          loop963
+
+skip962:
+skip961:
+	JMP done927
+
+skip960:
+	LEAQ       masks<>+64(SB), SI
+	MOVQ       DI, DX
+	SHLQ       $0x03, DX
+	SUBQ       DX, SI
+	VMOVUPD    (CX), Y0
+	VMOVUPD    32(CX), Y1
+	VMOVUPD    64(CX), Y2
+	VMOVUPD    (SI), Y3
+	VMASKMOVPD 96(CX), Y3, Y3
+	MOVQ       index_base+32(FP), CX
+	MOVQ       values_base+56(FP), R8
+	MOVQ       index_len+40(FP), DX
+	CMPQ       DX, $0x00000001
+	JL         skip964
+
+loop965:
+	MOVLQSX      (CX), R9
+	CMPQ         R9, Matrix_Rows+0(AX)
+	JAE          done927
+	IMULQ        Matrix_Stride+0(AX), R9
+	LEAQ         (BX)(R9*8), R9
+	VBROADCASTSD (R8), Y4
+	VMOVUPD      (R9), Y5
+	VFMADD231PD  Y0, Y4, Y5
+	VMOVUPD      Y5, (R9)
+	VMOVUPD      32(R9), Y5
+	VFMADD231PD  Y1, Y4, Y5
+	VMOVUPD      Y5, 32(R9)
+	VMOVUPD      64(R9), Y5
+	VFMADD231PD  Y2, Y4, Y5
+	VMOVUPD      Y5, 64(R9)
+	VMOVUPD      (SI), Y5
+	VMASKMOVPD   96(R9), Y5, Y5
+	VFMADD231PD  Y3, Y4, Y5
+	CMPQ         DI, $0x02
+	JB           skip967
+	VMOVUPD      X5, 96(R9)
+	JE           stored966
+	VEXTRACTF128 $0x01, Y5, X5
+	VMOVSD       X5, 112(R9)
+	JMP          stored966
+
+skip967:
+	VMOVSD X5, 96(R9)
+
+stored966:
+	ADDQ $0x04, CX
+	ADDQ $0x08, R8
+	SUBQ $0x00000001, DX
+	CMPQ DX, $0x00000001
+	JGE  loop965
+
+skip964:
+	JMP done927
+
+skip959:
+	CMPQ    SI, $0x00000014
+	JG      skip968
+	MOVQ    SI, DI
+	ANDQ    $0x00000003, DI
+	JNZ     skip969
+	TESTQ   SI, SI
+	JZ      skip970
+	VMOVUPD (CX), Y0
+	VMOVUPD 32(CX), Y1
+	VMOVUPD 64(CX), Y2
+	VMOVUPD 96(CX), Y3
+	VMOVUPD 128(CX), Y4
+	MOVQ    index_base+32(FP), CX
+	MOVQ    values_base+56(FP), SI
+	MOVQ    index_len+40(FP), DX
+	CMPQ    DX, $0x00000001
+	JL      skip971
+
+loop972:
+	MOVLQSX      (CX), DI
+	CMPQ         DI, Matrix_Rows+0(AX)
+	JAE          done927
+	IMULQ        Matrix_Stride+0(AX), DI
+	LEAQ         (BX)(DI*8), DI
+	VBROADCASTSD (SI), Y5
+	VMOVUPD      (DI), Y6
+	VFMADD231PD  Y0, Y5, Y6
+	VMOVUPD      Y6, (DI)
+	VMOVUPD      32(DI), Y6
+	VFMADD231PD  Y1, Y5, Y6
+	VMOVUPD      Y6, 32(DI)
+	VMOVUPD      64(DI), Y6
+	VFMADD231PD  Y2, Y5, Y6
+	VMOVUPD      Y6, 64(DI)
+	VMOVUPD      96(DI), Y6
+	VFMADD231PD  Y3, Y5, Y6
+	VMOVUPD      Y6, 96(DI)
+	VMOVUPD      128(DI), Y6
+	VFMADD231PD  Y4, Y5, Y6
+	VMOVUPD      Y6, 128(DI)
+	ADDQ         $0x04, CX
+	ADDQ         $0x08, SI
+	SUBQ         $0x00000001, DX
+	CMPQ         DX, $0x00000001
+	JGE          loop972
+
+skip971:
+skip970:
+	JMP done927
+
+skip969:
+	LEAQ       masks<>+64(SB), SI
+	MOVQ       DI, DX
+	SHLQ       $0x03, DX
+	SUBQ       DX, SI
+	VMOVUPD    (CX), Y0
+	VMOVUPD    32(CX), Y1
+	VMOVUPD    64(CX), Y2
+	VMOVUPD    96(CX), Y3
+	VMOVUPD    (SI), Y4
+	VMASKMOVPD 128(CX), Y4, Y4
+	MOVQ       index_base+32(FP), CX
+	MOVQ       values_base+56(FP), R8
+	MOVQ       index_len+40(FP), DX
+	CMPQ       DX, $0x00000001
+	JL         skip973
+
+loop974:
+	MOVLQSX      (CX), R9
+	CMPQ         R9, Matrix_Rows+0(AX)
+	JAE          done927
+	IMULQ        Matrix_Stride+0(AX), R9
+	LEAQ         (BX)(R9*8), R9
+	VBROADCASTSD (R8), Y5
+	VMOVUPD      (R9), Y6
+	VFMADD231PD  Y0, Y5, Y6
+	VMOVUPD      Y6, (R9)
+	VMOVUPD      32(R9), Y6
+	VFMADD231PD  Y1, Y5, Y6
+	VMOVUPD      Y6, 32(R9)
+	VMOVUPD      64(R9), Y6
+	VFMADD231PD  Y2, Y5, Y6
+	VMOVUPD      Y6, 64(R9)
+	VMOVUPD      96(R9), Y6
+	VFMADD231PD  Y3, Y5, Y6
+	VMOVUPD      Y6, 96(R9)
+	VMOVUPD      (SI), Y6
+	VMASKMOVPD   128(R9), Y6, Y6
+	VFMADD231PD  Y4, Y5, Y6
+	CMPQ         DI, $0x02
+	JB           skip976
+	VMOVUPD      X6, 128(R9)
+	JE           stored975
+	VEXTRACTF128 $0x01, Y6, X6
+	VMOVSD       X6, 144(R9)
+	JMP          stored975
+
+skip976:
+	VMOVSD X6, 128(R9)
+
+stored975:
+	ADDQ $0x04, CX
+	ADDQ $0x08, R8
+	SUBQ $0x00000001, DX
+	CMPQ DX, $0x00000001
+	JGE  loop974
+
+skip973:
+	JMP done927
+
+skip968:
+	CMPQ    SI, $0x00000018
+	JG      skip977
+	MOVQ    SI, DI
+	ANDQ    $0x00000003, DI
+	JNZ     skip978
+	TESTQ   SI, SI
+	JZ      skip979
+	VMOVUPD (CX), Y0
+	VMOVUPD 32(CX), Y1
+	VMOVUPD 64(CX), Y2
+	VMOVUPD 96(CX), Y3
+	VMOVUPD 128(CX), Y4
+	VMOVUPD 160(CX), Y5
+	MOVQ    index_base+32(FP), CX
+	MOVQ    values_base+56(FP), SI
+	MOVQ    index_len+40(FP), DX
+	CMPQ    DX, $0x00000001
+	JL      skip980
+
+loop981:
+	MOVLQSX      (CX), DI
+	CMPQ         DI, Matrix_Rows+0(AX)
+	JAE          done927
+	IMULQ        Matrix_Stride+0(AX), DI
+	LEAQ         (BX)(DI*8), DI
+	VBROADCASTSD (SI), Y6
+	VMOVUPD      (DI), Y7
+	VFMADD231PD  Y0, Y6, Y7
+	VMOVUPD      Y7, (DI)
+	VMOVUPD      32(DI), Y7
+	VFMADD231PD  Y1, Y6, Y7
+	VMOVUPD      Y7, 32(DI)
+	VMOVUPD      64(DI), Y7
+	VFMADD231PD  Y2, Y6, Y7
+	VMOVUPD      Y7, 64(DI)
+	VMOVUPD      96(DI), Y7
+	VFMADD231PD  Y3, Y6, Y7
+	VMOVUPD      Y7, 96(DI)
+	VMOVUPD      128(DI), Y7
+	VFMADD231PD  Y4, Y6, Y7
+	VMOVUPD      Y7, 128(DI)
+	VMOVUPD      160(DI), Y7
+	VFMADD231PD  Y5, Y6, Y7
+	VMOVUPD      Y7, 160(DI)
+	ADDQ         $0x04, CX
+	ADDQ         $0x08, SI
+	SUBQ         $0x00000001, DX
+	CMPQ         DX, $0x00000001
+	JGE          loop981
+
+skip980:
+skip979:
+	JMP done927
+
+skip978:
+	LEAQ       masks<>+64(SB), SI
+	MOVQ       DI, DX
+	SHLQ       $0x03, DX
+	SUBQ       DX, SI
+	VMOVUPD    (CX), Y0
+	VMOVUPD    32(CX), Y1
+	VMOVUPD    64(CX), Y2
+	VMOVUPD    96(CX), Y3
+	VMOVUPD    128(CX), Y4
+	VMOVUPD    (SI), Y5
+	VMASKMOVPD 160(CX), Y5, Y5
+	MOVQ       index_base+32(FP), CX
+	MOVQ       values_base+56(FP), R8
+	MOVQ       index_len+40(FP), DX
+	CMPQ       DX, $0x00000001
+	JL         skip982
+
+loop983:
+	MOVLQSX      (CX), R9
+	CMPQ         R9, Matrix_Rows+0(AX)
+	JAE          done927
+	IMULQ        Matrix_Stride+0(AX), R9
+	LEAQ         (BX)(R9*8), R9
+	VBROADCASTSD (R8), Y6
+	VMOVUPD      (R9), Y7
+	VFMADD231PD  Y0, Y6, Y7
+	VMOVUPD      Y7, (R9)
+	VMOVUPD      32(R9), Y7
+	VFMADD231PD  Y1, Y6, Y7
+	VMOVUPD      Y7, 32(R9)
+	VMOVUPD      64(R9), Y7
+	VFMADD231PD  Y2, Y6, Y7
+	VMOVUPD      Y7, 64(R9)
+	VMOVUPD      96(R9), Y7
+	VFMADD231PD  Y3, Y6, Y7
+	VMOVUPD      Y7, 96(R9)
+	VMOVUPD      128(R9), Y7
+	VFMADD231PD  Y4, Y6, Y7
+	VMOVUPD      Y7, 128(R9)
+	VMOVUPD      (SI), Y7
+	VMASKMOVPD   160(R9), Y7, Y7
+	VFMADD231PD  Y5, Y6, Y7
+	CMPQ         DI, $0x02
+	JB           skip985
+	VMOVUPD      X7, 160(R9)
+	JE           stored984
+	VEXTRACTF128 $0x01, Y7, X7
+	VMOVSD       X7, 176(R9)
+	JMP          stored984
+
+skip985:
+	VMOVSD X7, 160(R9)
+
+stored984:
+	ADDQ $0x04, CX
+	ADDQ $0x08, R8
+	SUBQ $0x00000001, DX
+	CMPQ DX, $0x00000001
+	JGE  loop983
+
+skip982:
+	JMP done927
+
+skip977:
+	CMPQ    SI, $0x0000001c
+	JG      skip986
+	MOVQ    SI, DI
+	ANDQ    $0x00000003, DI
+	JNZ     skip987
+	TESTQ   SI, SI
+	JZ      skip988
+	VMOVUPD (CX), Y0
+	VMOVUPD 32(CX), Y1
+	VMOVUPD 64(CX), Y2
+	VMOVUPD 96(CX), Y3
+	VMOVUPD 128(CX), Y4
+	VMOVUPD 160(CX), Y5
+	VMOVUPD 192(CX), Y6
+	MOVQ    index_base+32(FP), CX
+	MOVQ    values_base+56(FP), SI
+	MOVQ    index_len+40(FP), DX
+	CMPQ    DX, $0x00000001
+	JL      skip989
+
+loop990:
+	MOVLQSX      (CX), DI
+	CMPQ         DI, Matrix_Rows+0(AX)
+	JAE          done927
+	IMULQ        Matrix_Stride+0(AX), DI
+	LEAQ         (BX)(DI*8), DI
+	VBROADCASTSD (SI), Y7
+	VMOVUPD      (DI), Y8
+	VFMADD231PD  Y0, Y7, Y8
+	VMOVUPD      Y8, (DI)
+	VMOVUPD      32(DI), Y8
+	VFMADD231PD  Y1, Y7, Y8
+	VMOVUPD      Y8, 32(DI)
+	VMOVUPD      64(DI), Y8
+	VFMADD231PD  Y2, Y7, Y8
+	VMOVUPD      Y8, 64(DI)
+	VMOVUPD      96(DI), Y8
+	VFMADD231PD  Y3, Y7, Y8
+	VMOVUPD      Y8, 96(DI)
+	VMOVUPD      128(DI), Y8
+	VFMADD231PD  Y4, Y7, Y8
+	VMOVUPD      Y8, 128(DI)
+	VMOVUPD      160(DI), Y8
+	VFMADD231PD  Y5, Y7, Y8
+	VMOVUPD      Y8, 160(DI)
+	VMOVUPD      192(DI), Y8
+	VFMADD231PD  Y6, Y7, Y8
+	VMOVUPD      Y8, 192(DI)
+	ADDQ         $0x04, CX
+	ADDQ         $0x08, SI
+	SUBQ         $0x00000001, DX
+	CMPQ         DX, $0x00000001
+	JGE          loop990
+
+skip989:
+skip988:
+	JMP done927
+
+skip987:
+	LEAQ       masks<>+64(SB), SI
+	MOVQ       DI, DX
+	SHLQ       $0x03, DX
+	SUBQ       DX, SI
+	VMOVUPD    (CX), Y0
+	VMOVUPD    32(CX), Y1
+	VMOVUPD    64(CX), Y2
+	VMOVUPD    96(CX), Y3
+	VMOVUPD    128(CX), Y4
+	VMOVUPD    160(CX), Y5
+	VMOVUPD    (SI), Y6
+	VMASKMOVPD 192(CX), Y6, Y6
+	MOVQ       index_base+32(FP), CX
+	MOVQ       values_base+56(FP), R8
+	MOVQ       index_len+40(FP), DX
+	CMPQ       DX, $0x00000001
+	JL         skip991
+
+loop992:
+	MOVLQSX      (CX), R9
+	CMPQ         R9, Matrix_Rows+0(AX)
+	JAE          done927
+	IMULQ        Matrix_Stride+0(AX), R9
+	LEAQ         (BX)(R9*8), R9
+	VBROADCASTSD (R8), Y7
+	VMOVUPD      (R9), Y8
+	VFMADD231PD  Y0, Y7, Y8
+	VMOVUPD      Y8, (R9)
+	VMOVUPD      32(R9), Y8
+	VFMADD231PD  Y1, Y7, Y8
+	VMOVUPD      Y8, 32(R9)
+	VMOVUPD      64(R9), Y8
+	VFMADD231PD  Y2, Y7, Y8
+	VMOVUPD      Y8, 64(R9)
+	VMOVUPD      96(R9), Y8
+	VFMADD231PD  Y3, Y7, Y8
+	VMOVUPD      Y8, 96(R9)
+	VMOVUPD      128(R9), Y8
+	VFMADD231PD  Y4, Y7, Y8
+	VMOVUPD      Y8, 128(R9)
+	VMOVUPD      160(R9), Y8
+	VFMADD231PD  Y5, Y7, Y8
+	VMOVUPD      Y8, 160(R9)
+	VMOVUPD      (SI), Y8
+	VMASKMOVPD   192(R9), Y8, Y8
+	VFMADD231PD  Y6, Y7, Y8
+	CMPQ         DI, $0x02
+	JB           skip994
+	VMOVUPD      X8, 192(R9)
+	JE           stored993
+	VEXTRACTF128 $0x01, Y8, X8
+	VMOVSD       X8, 208(R9)
+	JMP          stored993
+
+skip994:
+	VMOVSD X8, 192(R9)
+
+stored993:
+	ADDQ $0x04, CX
+	ADDQ $0x08, R8
+	SUBQ $0x00000001, DX
+	CMPQ DX, $0x00000001
+	JGE  loop992
+
+skip991:
+	JMP done927
+
+skip986:
+	CMPQ    SI, $0x00000020
+	JG      skip995
+	MOVQ    SI, DI
+	ANDQ    $0x00000003, DI
+	JNZ     skip996
+	TESTQ   SI, SI
+	JZ      skip997
+	VMOVUPD (CX), Y0
+	VMOVUPD 32(CX), Y1
+	VMOVUPD 64(CX), Y2
+	VMOVUPD 96(CX), Y3
+	VMOVUPD 128(CX), Y4
+	VMOVUPD 160(CX), Y5
+	VMOVUPD 192(CX), Y6
+	VMOVUPD 224(CX), Y7
+	MOVQ    index_base+32(FP), CX
+	MOVQ    values_base+56(FP), SI
+	MOVQ    index_len+40(FP), DX
+	CMPQ    DX, $0x00000001
+	JL      skip998
+
+loop999:
+	MOVLQSX      (CX), DI
+	CMPQ         DI, Matrix_Rows+0(AX)
+	JAE          done927
+	IMULQ        Matrix_Stride+0(AX), DI
+	LEAQ         (BX)(DI*8), DI
+	VBROADCASTSD (SI), Y8
+	VMOVUPD      (DI), Y9
+	VFMADD231PD  Y0, Y8, Y9
+	VMOVUPD      Y9, (DI)
+	VMOVUPD      32(DI), Y9
+	VFMADD231PD  Y1, Y8, Y9
+	VMOVUPD      Y9, 32(DI)
+	VMOVUPD      64(DI), Y9
+	VFMADD231PD  Y2, Y8, Y9
+	VMOVUPD      Y9, 64(DI)
+	VMOVUPD      96(DI), Y9
+	VFMADD231PD  Y3, Y8, Y9
+	VMOVUPD      Y9, 96(DI)
+	VMOVUPD      128(DI), Y9
+	VFMADD231PD  Y4, Y8, Y9
+	VMOVUPD      Y9, 128(DI)
+	VMOVUPD      160(DI), Y9
+	VFMADD231PD  Y5, Y8, Y9
+	VMOVUPD      Y9, 160(DI)
+	VMOVUPD      192(DI), Y9
+	VFMADD231PD  Y6, Y8, Y9
+	VMOVUPD      Y9, 192(DI)
+	VMOVUPD      224(DI), Y9
+	VFMADD231PD  Y7, Y8, Y9
+	VMOVUPD      Y9, 224(DI)
+	ADDQ         $0x04, CX
+	ADDQ         $0x08, SI
+	SUBQ         $0x00000001, DX
+	CMPQ         DX, $0x00000001
+	JGE          loop999
+
+skip998:
+skip997:
+	JMP done927
+
+skip996:
+	LEAQ       masks<>+64(SB), SI
+	MOVQ       DI, DX
+	SHLQ       $0x03, DX
+	SUBQ       DX, SI
+	VMOVUPD    (CX), Y0
+	VMOVUPD    32(CX), Y1
+	VMOVUPD    64(CX), Y2
+	VMOVUPD    96(CX), Y3
+	VMOVUPD    128(CX), Y4
+	VMOVUPD    160(CX), Y5
+	VMOVUPD    192(CX), Y6
+	VMOVUPD    (SI), Y7
+	VMASKMOVPD 224(CX), Y7, Y7
+	MOVQ       index_base+32(FP), CX
+	MOVQ       values_base+56(FP), R8
+	MOVQ       index_len+40(FP), DX
+	CMPQ       DX, $0x00000001
+	JL         skip1000
+
+loop1001:
+	MOVLQSX      (CX), R9
+	CMPQ         R9, Matrix_Rows+0(AX)
+	JAE          done927
+	IMULQ        Matrix_Stride+0(AX), R9
+	LEAQ         (BX)(R9*8), R9
+	VBROADCASTSD (R8), Y8
+	VMOVUPD      (R9), Y9
+	VFMADD231PD  Y0, Y8, Y9
+	VMOVUPD      Y9, (R9)
+	VMOVUPD      32(R9), Y9
+	VFMADD231PD  Y1, Y8, Y9
+	VMOVUPD      Y9, 32(R9)
+	VMOVUPD      64(R9), Y9
+	VFMADD231PD  Y2, Y8, Y9
+	VMOVUPD      Y9, 64(R9)
+	VMOVUPD      96(R9), Y9
+	VFMADD231PD  Y3, Y8, Y9
+	VMOVUPD      Y9, 96(R9)
+	VMOVUPD      128(R9), Y9
+	VFMADD231PD  Y4, Y8, Y9
+	VMOVUPD      Y9, 128(R9)
+	VMOVUPD      160(R9), Y9
+	VFMADD231PD  Y5, Y8, Y9
+	VMOVUPD      Y9, 160(R9)
+	VMOVUPD      192(R9), Y9
+	VFMADD231PD  Y6, Y8, Y9
+	VMOVUPD      Y9, 192(R9)
+	VMOVUPD      (SI), Y9
+	VMASKMOVPD   224(R9), Y9, Y9
+	VFMADD231PD  Y7, Y8, Y9
+	CMPQ         DI, $0x02
+	JB           skip1003
+	VMOVUPD      X9, 224(R9)
+	JE           stored1002
+	VEXTRACTF128 $0x01, Y9, X9
+	VMOVSD       X9, 240(R9)
+	JMP          stored1002
+
+skip1003:
+	VMOVSD X9, 224(R9)
+
+stored1002:
+	ADDQ $0x04, CX
+	ADDQ $0x08, R8
+	SUBQ $0x00000001, DX
+	CMPQ DX, $0x00000001
+	JGE  loop1001
+
+skip1000:
+	JMP done927
+
+skip995:
+done927:
+	MOVQ DX, ret+80(FP)
+	VZEROUPPER
+	RET
+
+avx512925:
+	MOVQ a+0(FP), AX
+	MOVQ y_base+8(FP), CX
+	XORQ DX, DX
+	MOVQ Matrix_Data+0(AX), BX
+	MOVQ Matrix_Cols+0(AX), SI
+	CMPQ SI, $0x00000040
+	JL   skip1005
+
+loop1006:
+	VMOVUPD (CX), Z0
+	VMOVUPD 64(CX), Z1
+	VMOVUPD 128(CX), Z2
+	VMOVUPD 192(CX), Z3
+	VMOVUPD 256(CX), Z4
+	VMOVUPD 320(CX), Z5
+	VMOVUPD 384(CX), Z6
+	VMOVUPD 448(CX), Z7
+	MOVQ    index_base+32(FP), DI
+	MOVQ    values_base+56(FP), R8
+	MOVQ    index_len+40(FP), DX
+	CMPQ    DX, $0x00000001
+	JL      skip1007
+
+loop1008:
+	MOVLQSX      (DI), R9
+	CMPQ         R9, Matrix_Rows+0(AX)
+	JAE          done1004
+	IMULQ        Matrix_Stride+0(AX), R9
+	LEAQ         (BX)(R9*8), R9
+	VBROADCASTSD (R8), Z8
+	VMOVUPD      (R9), Z9
+	VFMADD231PD  Z0, Z8, Z9
+	VMOVUPD      Z9, (R9)
+	VMOVUPD      64(R9), Z9
+	VFMADD231PD  Z1, Z8, Z9
+	VMOVUPD      Z9, 64(R9)
+	VMOVUPD      128(R9), Z9
+	VFMADD231PD  Z2, Z8, Z9
+	VMOVUPD      Z9, 128(R9)
+	VMOVUPD      192(R9), Z9
+	VFMADD231PD  Z3, Z8, Z9
+	VMOVUPD      Z9, 192(R9)
+	VMOVUPD      256(R9), Z9
+	VFMADD231PD  Z4, Z8, Z9
+	VMOVUPD      Z9, 256(R9)
+	VMOVUPD      320(R9), Z9
+	VFMADD231PD  Z5, Z8, Z9
+	VMOVUPD      Z9, 320(R9)
+	VMOVUPD      384(R9), Z9
+	VFMADD231PD  Z6, Z8, Z9
+	VMOVUPD      Z9, 384(R9)
+	VMOVUPD      448(R9), Z9
+	VFMADD231PD  Z7, Z8, Z9
+	VMOVUPD      Z9, 448(R9)
+	ADDQ         $0x04, DI
+	ADDQ         $0x08, R8
+	SUBQ         $0x00000001, DX
+	CMPQ         DX, $0x00000001
+	JGE          loop1008
+
+skip1007:
+	ADDQ $0x00000200, CX
+	ADDQ $0x00000200, BX
+	SUBQ $0x00000040, SI
+	CMPQ SI, $0x00000040
+	JGE  loop1006
+
+skip1005:
+	CMPQ    SI, $0x00000008
+	JG      skip1009
+	MOVQ    SI, DI
+	ANDQ    $0x00000007, DI
+	JNZ     skip1010
+	TESTQ   SI, SI
+	JZ      skip1011
+	VMOVUPD (CX), Z0
+	MOVQ    index_base+32(FP), CX
+	MOVQ    values_base+56(FP), SI
+	MOVQ    index_len+40(FP), DX
+	CMPQ    DX, $0x00000001
+	JL      skip1012
+
+loop1013:
+	MOVLQSX      (CX), DI
+	CMPQ         DI, Matrix_Rows+0(AX)
+	JAE          done1004
+	IMULQ        Matrix_Stride+0(AX), DI
+	LEAQ         (BX)(DI*8), DI
+	VBROADCASTSD (SI), Z1
+	VMOVUPD      (DI), Z2
+	VFMADD231PD  Z0, Z1, Z2
+	VMOVUPD      Z2, (DI)
+	ADDQ         $0x04, CX
+	ADDQ         $0x08, SI
+	SUBQ         $0x00000001, DX
+	CMPQ         DX, $0x00000001
+	JGE          loop1013
+
+skip1012:
+skip1011:
+	JMP done1004
+
+skip1010:
+	LEAQ      masks<>+64(SB), DX
+	MOVQ      DI, SI
+	SHLQ      $0x03, SI
+	SUBQ      SI, DX
+	VMOVUPD   (DX), Z0
+	VPMOVQ2M  Z0, K1
+	VMOVUPD.Z (CX), K1, Z0
+	MOVQ      index_base+32(FP), CX
+	MOVQ      values_base+56(FP), SI
+	MOVQ      index_len+40(FP), DX
+	CMPQ      DX, $0x00000001
+	JL        skip1014
+
+loop1015:
+	MOVLQSX      (CX), DI
+	CMPQ         DI, Matrix_Rows+0(AX)
+	JAE          done1004
+	IMULQ        Matrix_Stride+0(AX), DI
+	LEAQ         (BX)(DI*8), DI
+	VBROADCASTSD (SI), Z1
+	VMOVUPD.Z    (DI), K1, Z2
+	VFMADD231PD  Z0, Z1, Z2
+	VMOVUPD      Z2, K1, (DI)
+	ADDQ         $0x04, CX
+	ADDQ         $0x08, SI
+	SUBQ         $0x00000001, DX
+	CMPQ         DX, $0x00000001
+	JGE          loop1015
+
+skip1014:
+	JMP done1004
+
+skip1009:
+	CMPQ    SI, $0x00000010
+	JG      skip1016
+	MOVQ    SI, DI
+	ANDQ    $0x00000007, DI
+	JNZ     skip1017
+	TESTQ   SI, SI
+	JZ      skip1018
+	VMOVUPD (CX), Z0
+	VMOVUPD 64(CX), Z1
+	MOVQ    index_base+32(FP), CX
+	MOVQ    values_base+56(FP), SI
+	MOVQ    index_len+40(FP), DX
+	CMPQ    DX, $0x00000001
+	JL      skip1019
+
+loop1020:
+	MOVLQSX      (CX), DI
+	CMPQ         DI, Matrix_Rows+0(AX)
+	JAE          done1004
+	IMULQ        Matrix_Stride+0(AX), DI
+	LEAQ         (BX)(DI*8), DI
+	VBROADCASTSD (SI), Z2
+	VMOVUPD      (DI), Z3
+	VFMADD231PD  Z0, Z2, Z3
+	VMOVUPD      Z3, (DI)
+	VMOVUPD      64(DI), Z3
+	VFMADD231PD  Z1, Z2, Z3
+	VMOVUPD      Z3, 64(DI)
+	ADDQ         $0x04, CX
+	ADDQ         $0x08, SI
+	SUBQ         $0x00000001, DX
+	CMPQ         DX, $0x00000001
+	JGE          loop1020
+
+skip1019:
+skip1018:
+	JMP done1004
+
+skip1017:
+	LEAQ      masks<>+64(SB), DX
+	MOVQ      DI, SI
+	SHLQ      $0x03, SI
+	SUBQ      SI, DX
+	VMOVUPD   (DX), Z0
+	VPMOVQ2M  Z0, K1
+	VMOVUPD   (CX), Z0
+	VMOVUPD.Z 64(CX), K1, Z1
+	MOVQ      index_base+32(FP), CX
+	MOVQ      values_base+56(FP), SI
+	MOVQ      index_len+40(FP), DX
+	CMPQ      DX, $0x00000001
+	JL        skip1021
+
+loop1022:
+	MOVLQSX      (CX), DI
+	CMPQ         DI, Matrix_Rows+0(AX)
+	JAE          done1004
+	IMULQ        Matrix_Stride+0(AX), DI
+	LEAQ         (BX)(DI*8), DI
+	VBROADCASTSD (SI), Z2
+	VMOVUPD      (DI), Z3
+	VFMADD231PD  Z0, Z2, Z3
+	VMOVUPD      Z3, (DI)
+	VMOVUPD.Z    64(DI), K1, Z3
+	VFMADD231PD  Z1, Z2, Z3
+	VMOVUPD      Z3, K1, 64(DI)
+	ADDQ         $0x04, CX
+	ADDQ         $0x08, SI
+	SUBQ         $0x00000001, DX
+	CMPQ         DX, $0x00000001
+	JGE          loop1022
+
+skip1021:
+	JMP done1004
+
+skip1016:
+	CMPQ    SI, $0x00000018
+	JG      skip1023
+	MOVQ    SI, DI
+	ANDQ    $0x00000007, DI
+	JNZ     skip1024
+	TESTQ   SI, SI
+	JZ      skip1025
+	VMOVUPD (CX), Z0
+	VMOVUPD 64(CX), Z1
+	VMOVUPD 128(CX), Z2
+	MOVQ    index_base+32(FP), CX
+	MOVQ    values_base+56(FP), SI
+	MOVQ    index_len+40(FP), DX
+	CMPQ    DX, $0x00000001
+	JL      skip1026
+
+loop1027:
+	MOVLQSX      (CX), DI
+	CMPQ         DI, Matrix_Rows+0(AX)
+	JAE          done1004
+	IMULQ        Matrix_Stride+0(AX), DI
+	LEAQ         (BX)(DI*8), DI
+	VBROADCASTSD (SI), Z3
+	VMOVUPD      (DI), Z4
+	VFMADD231PD  Z0, Z3, Z4
+	VMOVUPD      Z4, (DI)
+	VMOVUPD      64(DI), Z4
+	VFMADD231PD  Z1, Z3, Z4
+	VMOVUPD      Z4, 64(DI)
+	VMOVUPD      128(DI), Z4
+	VFMADD231PD  Z2, Z3, Z4
+	VMOVUPD      Z4, 128(DI)
+	ADDQ         $0x04, CX
+	ADDQ         $0x08, SI
+	SUBQ         $0x00000001, DX
+	CMPQ         DX, $0x00000001
+	JGE          loop1027
+
+skip1026:
+skip1025:
+	JMP done1004
+
+skip1024:
+	LEAQ      masks<>+64(SB), DX
+	MOVQ      DI, SI
+	SHLQ      $0x03, SI
+	SUBQ      SI, DX
+	VMOVUPD   (DX), Z0
+	VPMOVQ2M  Z0, K1
+	VMOVUPD   (CX), Z0
+	VMOVUPD   64(CX), Z1
+	VMOVUPD.Z 128(CX), K1, Z2
+	MOVQ      index_base+32(FP), CX
+	MOVQ      values_base+56(FP), SI
+	MOVQ      index_len+40(FP), DX
+	CMPQ      DX, $0x00000001
+	JL        skip1028
+
+loop1029:
+	MOVLQSX      (CX), DI
+	CMPQ         DI, Matrix_Rows+0(AX)
+	JAE          done1004
+	IMULQ        Matrix_Stride+0(AX), DI
+	LEAQ         (BX)(DI*8), DI
+	VBROADCASTSD (SI), Z3
+	VMOVUPD      (DI), Z4
+	VFMADD231PD  Z0, Z3, Z4
+	VMOVUPD      Z4, (DI)
+	VMOVUPD      64(DI), Z4
+	VFMADD231PD  Z1, Z3, Z4
+	VMOVUPD      Z4, 64(DI)
+	VMOVUPD.Z    128(DI), K1, Z4
+	VFMADD231PD  Z2, Z3, Z4
+	VMOVUPD      Z4, K1, 128(DI)
+	ADDQ         $0x04, CX
+	ADDQ         $0x08, SI
+	SUBQ         $0x00000001, DX
+	CMPQ         DX, $0x00000001
+	JGE          loop1029
+
+skip1028:
+	JMP done1004
+
+skip1023:
+	CMPQ    SI, $0x00000020
+	JG      skip1030
+	MOVQ    SI, DI
+	ANDQ    $0x00000007, DI
+	JNZ     skip1031
+	TESTQ   SI, SI
+	JZ      skip1032
+	VMOVUPD (CX), Z0
+	VMOVUPD 64(CX), Z1
+	VMOVUPD 128(CX), Z2
+	VMOVUPD 192(CX), Z3
+	MOVQ    index_base+32(FP), CX
+	MOVQ    values_base+56(FP), SI
+	MOVQ    index_len+40(FP), DX
+	CMPQ    DX, $0x00000001
+	JL      skip1033
+
+loop1034:
+	MOVLQSX      (CX), DI
+	CMPQ         DI, Matrix_Rows+0(AX)
+	JAE          done1004
+	IMULQ        Matrix_Stride+0(AX), DI
+	LEAQ         (BX)(DI*8), DI
+	VBROADCASTSD (SI), Z4
+	VMOVUPD      (DI), Z5
+	VFMADD231PD  Z0, Z4, Z5
+	VMOVUPD      Z5, (DI)
+	VMOVUPD      64(DI), Z5
+	VFMADD231PD  Z1, Z4, Z5
+	VMOVUPD      Z5, 64(DI)
+	VMOVUPD      128(DI), Z5
+	VFMADD231PD  Z2, Z4, Z5
+	VMOVUPD      Z5, 128(DI)
+	VMOVUPD      192(DI), Z5
+	VFMADD231PD  Z3, Z4, Z5
+	VMOVUPD      Z5, 192(DI)
+	ADDQ         $0x04, CX
+	ADDQ         $0x08, SI
+	SUBQ         $0x00000001, DX
+	CMPQ         DX, $0x00000001
+	JGE          loop1034
+
+skip1033:
+skip1032:
+	JMP done1004
+
+skip1031:
+	LEAQ      masks<>+64(SB), DX
+	MOVQ      DI, SI
+	SHLQ      $0x03, SI
+	SUBQ      SI, DX
+	VMOVUPD   (DX), Z0
+	VPMOVQ2M  Z0, K1
+	VMOVUPD   (CX), Z0
+	VMOVUPD   64(CX), Z1
+	VMOVUPD   128(CX), Z2
+	VMOVUPD.Z 192(CX), K1, Z3
+	MOVQ      index_base+32(FP), CX
+	MOVQ      values_base+56(FP), SI
+	MOVQ      index_len+40(FP), DX
+	CMPQ      DX, $0x00000001
+	JL        skip1035
+
+loop1036:
+	MOVLQSX      (CX), DI
+	CMPQ         DI, Matrix_Rows+0(AX)
+	JAE          done1004
+	IMULQ        Matrix_Stride+0(AX), DI
+	LEAQ         (BX)(DI*8), DI
+	VBROADCASTSD (SI), Z4
+	VMOVUPD      (DI), Z5
+	VFMADD231PD  Z0, Z4, Z5
+	VMOVUPD      Z5, (DI)
+	VMOVUPD      64(DI), Z5
+	VFMADD231PD  Z1, Z4, Z5
+	VMOVUPD      Z5, 64(DI)
+	VMOVUPD      128(DI), Z5
+	VFMADD231PD  Z2, Z4, Z5
+	VMOVUPD      Z5, 128(DI)
+	VMOVUPD.Z    192(DI), K1, Z5
+	VFMADD231PD  Z3, Z4, Z5
+	VMOVUPD      Z5, K1, 192(DI)
+	ADDQ         $0x04, CX
+	ADDQ         $0x08, SI
+	SUBQ         $0x00000001, DX
+	CMPQ         DX, $0x00000001
+	JGE          loop1036
+
+skip1035:
+	JMP done1004
+
+skip1030:
+	CMPQ    SI, $0x00000028
+	JG      skip1037
+	MOVQ    SI, DI
+	ANDQ    $0x00000007, DI
+	JNZ     skip1038
+	TESTQ   SI, SI
+	JZ      skip1039
+	VMOVUPD (CX), Z0
+	VMOVUPD 64(CX), Z1
+	VMOVUPD 128(CX), Z2
+	VMOVUPD 192(CX), Z3
+	VMOVUPD 256(CX), Z4
+	MOVQ    index_base+32(FP), CX
+	MOVQ    values_base+56(FP), SI
+	MOVQ    index_len+40(FP), DX
+	CMPQ    DX, $0x00000001
+	JL      skip1040
+
+loop1041:
+	MOVLQSX      (CX), DI
+	CMPQ         DI, Matrix_Rows+0(AX)
+	JAE          done1004
+	IMULQ        Matrix_Stride+0(AX), DI
+	LEAQ         (BX)(DI*8), DI
+	VBROADCASTSD (SI), Z5
+	VMOVUPD      (DI), Z6
+	VFMADD231PD  Z0, Z5, Z6
+	VMOVUPD      Z6, (DI)
+	VMOVUPD      64(DI), Z6
+	VFMADD231PD  Z1, Z5, Z6
+	VMOVUPD      Z6, 64(DI)
+	VMOVUPD      128(DI), Z6
+	VFMADD231PD  Z2, Z5, Z6
+	VMOVUPD      Z6, 128(DI)
+	VMOVUPD      192(DI), Z6
+	VFMADD231PD  Z3, Z5, Z6
+	VMOVUPD      Z6, 192(DI)
+	VMOVUPD      256(DI), Z6
+	VFMADD231PD  Z4, Z5, Z6
+	VMOVUPD      Z6, 256(DI)
+	ADDQ         $0x04, CX
+	ADDQ         $0x08, SI
+	SUBQ         $0x00000001, DX
+	CMPQ         DX, $0x00000001
+	JGE          loop1041
+
+skip1040:
+skip1039:
+	JMP done1004
+
+skip1038:
+	LEAQ      masks<>+64(SB), DX
+	MOVQ      DI, SI
+	SHLQ      $0x03, SI
+	SUBQ      SI, DX
+	VMOVUPD   (DX), Z0
+	VPMOVQ2M  Z0, K1
+	VMOVUPD   (CX), Z0
+	VMOVUPD   64(CX), Z1
+	VMOVUPD   128(CX), Z2
+	VMOVUPD   192(CX), Z3
+	VMOVUPD.Z 256(CX), K1, Z4
+	MOVQ      index_base+32(FP), CX
+	MOVQ      values_base+56(FP), SI
+	MOVQ      index_len+40(FP), DX
+	CMPQ      DX, $0x00000001
+	JL        skip1042
+
+loop1043:
+	MOVLQSX      (CX), DI
+	CMPQ         DI, Matrix_Rows+0(AX)
+	JAE          done1004
+	IMULQ        Matrix_Stride+0(AX), DI
+	LEAQ         (BX)(DI*8), DI
+	VBROADCASTSD (SI), Z5
+	VMOVUPD      (DI), Z6
+	VFMADD231PD  Z0, Z5, Z6
+	VMOVUPD      Z6, (DI)
+	VMOVUPD      64(DI), Z6
+	VFMADD231PD  Z1, Z5, Z6
+	VMOVUPD      Z6, 64(DI)
+	VMOVUPD      128(DI), Z6
+	VFMADD231PD  Z2, Z5, Z6
+	VMOVUPD      Z6, 128(DI)
+	VMOVUPD      192(DI), Z6
+	VFMADD231PD  Z3, Z5, Z6
+	VMOVUPD      Z6, 192(DI)
+	VMOVUPD.Z    256(DI), K1, Z6
+	VFMADD231PD  Z4, Z5, Z6
+	VMOVUPD      Z6, K1, 256(DI)
+	ADDQ         $0x04, CX
+	ADDQ         $0x08, SI
+	SUBQ         $0x00000001, DX
+	CMPQ         DX, $0x00000001
+	JGE          loop1043
+
+skip1042:
+	JMP done1004
+
+skip1037:
+	CMPQ    SI, $0x00000030
+	JG      skip1044
+	MOVQ    SI, DI
+	ANDQ    $0x00000007, DI
+	JNZ     skip1045
+	TESTQ   SI, SI
+	JZ      skip1046
+	VMOVUPD (CX), Z0
+	VMOVUPD 64(CX), Z1
+	VMOVUPD 128(CX), Z2
+	VMOVUPD 192(CX), Z3
+	VMOVUPD 256(CX), Z4
+	VMOVUPD 320(CX), Z5
+	MOVQ    index_base+32(FP), CX
+	MOVQ    values_base+56(FP), SI
+	MOVQ    index_len+40(FP), DX
+	CMPQ    DX, $0x00000001
+	JL      skip1047
+
+loop1048:
+	MOVLQSX      (CX), DI
+	CMPQ         DI, Matrix_Rows+0(AX)
+	JAE          done1004
+	IMULQ        Matrix_Stride+0(AX), DI
+	LEAQ         (BX)(DI*8), DI
+	VBROADCASTSD (SI), Z6
+	VMOVUPD      (DI), Z7
+	VFMADD231PD  Z0, Z6, Z7
+	VMOVUPD      Z7, (DI)
+	VMOVUPD      64(DI), Z7
+	VFMADD231PD  Z1, Z6, Z7
+	VMOVUPD      Z7, 64(DI)
+	VMOVUPD      128(DI), Z7
+	VFMADD231PD  Z2, Z6, Z7
+	VMOVUPD      Z7, 128(DI)
+	VMOVUPD      192(DI), Z7
+	VFMADD231PD  Z3, Z6, Z7
+	VMOVUPD      Z7, 192(DI)
+	VMOVUPD      256(DI), Z7
+	VFMADD231PD  Z4, Z6, Z7
+	VMOVUPD      Z7, 256(DI)
+	VMOVUPD      320(DI), Z7
+	VFMADD231PD  Z5, Z6, Z7
+	VMOVUPD      Z7, 320(DI)
+	ADDQ         $0x04, CX
+	ADDQ         $0x08, SI
+	SUBQ         $0x00000001, DX
+	CMPQ         DX, $0x00000001
+	JGE          loop1048
+
+skip1047:
+skip1046:
+	JMP done1004
+
+skip1045:
+	LEAQ      masks<>+64(SB), DX
+	MOVQ      DI, SI
+	SHLQ      $0x03, SI
+	SUBQ      SI, DX
+	VMOVUPD   (DX), Z0
+	VPMOVQ2M  Z0, K1
+	VMOVUPD   (CX), Z0
+	VMOVUPD   64(CX), Z1
+	VMOVUPD   128(CX), Z2
+	VMOVUPD   192(CX), Z3
+	VMOVUPD   256(CX), Z4
+	VMOVUPD.Z 320(CX), K1, Z5
+	MOVQ      index_base+32(FP), CX
+	MOVQ      values_base+56(FP), SI
+	MOVQ      index_len+40(FP), DX
+	CMPQ      DX, $0x00000001
+	JL        skip1049
+
+loop1050:
+	MOVLQSX      (CX), DI
+	CMPQ         DI, Matrix_Rows+0(AX)
+	JAE          done1004
+	IMULQ        Matrix_Stride+0(AX), DI
+	LEAQ         (BX)(DI*8), DI
+	VBROADCASTSD (SI), Z6
+	VMOVUPD      (DI), Z7
+	VFMADD231PD  Z0, Z6, Z7
+	VMOVUPD      Z7, (DI)
+	VMOVUPD      64(DI), Z7
+	VFMADD231PD  Z1, Z6, Z7
+	VMOVUPD      Z7, 64(DI)
+	VMOVUPD      128(DI), Z7
+	VFMADD231PD  Z2, Z6, Z7
+	VMOVUPD      Z7, 128(DI)
+	VMOVUPD      192(DI), Z7
+	VFMADD231PD  Z3, Z6, Z7
+	VMOVUPD      Z7, 192(DI)
+	VMOVUPD      256(DI), Z7
+	VFMADD231PD  Z4, Z6, Z7
+	VMOVUPD      Z7, 256(DI)
+	VMOVUPD.Z    320(DI), K1, Z7
+	VFMADD231PD  Z5, Z6, Z7
+	VMOVUPD      Z7, K1, 320(DI)
+	ADDQ         $0x04, CX
+	ADDQ         $0x08, SI
+	SUBQ         $0x00000001, DX
+	CMPQ         DX, $0x00000001
+	JGE          loop1050
+
+skip1049:
+	JMP done1004
+
+skip1044:
+	CMPQ    SI, $0x00000038
+	JG      skip1051
+	MOVQ    SI, DI
+	ANDQ    $0x00000007, DI
+	JNZ     skip1052
+	TESTQ   SI, SI
+	JZ      skip1053
+	VMOVUPD (CX), Z0
+	VMOVUPD 64(CX), Z1
+	VMOVUPD 128(CX), Z2
+	VMOVUPD 192(CX), Z3
+	VMOVUPD 256(CX), Z4
+	VMOVUPD 320(CX), Z5
+	VMOVUPD 384(CX), Z6
+	MOVQ    index_base+32(FP), CX
+	MOVQ    values_base+56(FP), SI
+	MOVQ    index_len+40(FP), DX
+	CMPQ    DX, $0x00000001
+	JL      skip1054
+
+loop1055:
+	MOVLQSX      (CX), DI
+	CMPQ         DI, Matrix_Rows+0(AX)
+	JAE          done1004
+	IMULQ        Matrix_Stride+0(AX), DI
+	LEAQ         (BX)(DI*8), DI
+	VBROADCASTSD (SI), Z7
+	VMOVUPD      (DI), Z8
+	VFMADD231PD  Z0, Z7, Z8
+	VMOVUPD      Z8, (DI)
+	VMOVUPD      64(DI), Z8
+	VFMADD231PD  Z1, Z7, Z8
+	VMOVUPD      Z8, 64(DI)
+	VMOVUPD      128(DI), Z8
+	VFMADD231PD  Z2, Z7, Z8
+	VMOVUPD      Z8, 128(DI)
+	VMOVUPD      192(DI), Z8
+	VFMADD231PD  Z3, Z7, Z8
+	VMOVUPD      Z8, 192(DI)
+	VMOVUPD      256(DI), Z8
+	VFMADD231PD  Z4, Z7, Z8
+	VMOVUPD      Z8, 256(DI)
+	VMOVUPD      320(DI), Z8
+	VFMADD231PD  Z5, Z7, Z8
+	VMOVUPD      Z8, 320(DI)
+	VMOVUPD      384(DI), Z8
+	VFMADD231PD  Z6, Z7, Z8
+	VMOVUPD      Z8, 384(DI)
+	ADDQ         $0x04, CX
+	ADDQ         $0x08, SI
+	SUBQ         $0x00000001, DX
+	CMPQ         DX, $0x00000001
+	JGE          loop1055
+
+skip1054:
+skip1053:
+	JMP done1004
+
+skip1052:
+	LEAQ      masks<>+64(SB), DX
+	MOVQ      DI, SI
+	SHLQ      $0x03, SI
+	SUBQ      SI, DX
+	VMOVUPD   (DX), Z0
+	VPMOVQ2M  Z0, K1
+	VMOVUPD   (CX), Z0
+	VMOVUPD   64(CX), Z1
+	VMOVUPD   128(CX), Z2
+	VMOVUPD   192(CX), Z3
+	VMOVUPD   256(CX), Z4
+	VMOVUPD   320(CX), Z5
+	VMOVUPD.Z 384(CX), K1, Z6
+	MOVQ      index_base+32(FP), CX
+	MOVQ      values_base+56(FP), SI
+	MOVQ      index_len+40(FP), DX
+	CMPQ      DX, $0x00000001
+	JL        skip1056
+
+loop1057:
+	MOVLQSX      (CX), DI
+	CMPQ         DI, Matrix_Rows+0(AX)
+	JAE          done1004
+	IMULQ        Matrix_Stride+0(AX), DI
+	LEAQ         (BX)(DI*8), DI
+	VBROADCASTSD (SI), Z7
+	VMOVUPD      (DI), Z8
+	VFMADD231PD  Z0, Z7, Z8
+	VMOVUPD      Z8, (DI)
+	VMOVUPD      64(DI), Z8
+	VFMADD231PD  Z1, Z7, Z8
+	VMOVUPD      Z8, 64(DI)
+	VMOVUPD      128(DI), Z8
+	VFMADD231PD  Z2, Z7, Z8
+	VMOVUPD      Z8, 128(DI)
+	VMOVUPD      192(DI), Z8
+	VFMADD231PD  Z3, Z7, Z8
+	VMOVUPD      Z8, 192(DI)
+	VMOVUPD      256(DI), Z8
+	VFMADD231PD  Z4, Z7, Z8
+	VMOVUPD      Z8, 256(DI)
+	VMOVUPD      320(DI), Z8
+	VFMADD231PD  Z5, Z7, Z8
+	VMOVUPD      Z8, 320(DI)
+	VMOVUPD.Z    384(DI), K1, Z8
+	VFMADD231PD  Z6, Z7, Z8
+	VMOVUPD      Z8, K1, 384(DI)
+	ADDQ         $0x04, CX
+	ADDQ         $0x08, SI
+	SUBQ         $0x00000001, DX
+	CMPQ         DX, $0x00000001
+	JGE          loop1057
+
+skip1056:
+	JMP done1004
+
+skip1051:
+	CMPQ    SI, $0x00000040
+	JG      skip1058
+	MOVQ    SI, DI
+	ANDQ    $0x00000007, DI
+	JNZ     skip1059
+	TESTQ   SI, SI
+	JZ      skip1060
+	VMOVUPD (CX), Z0
+	VMOVUPD 64(CX), Z1
+	VMOVUPD 128(CX), Z2
+	VMOVUPD 192(CX), Z3
+	VMOVUPD 256(CX), Z4
+	VMOVUPD 320(CX), Z5
+	VMOVUPD 384(CX), Z6
+	VMOVUPD 448(CX), Z7
+	MOVQ    index_base+32(FP), CX
+	MOVQ    values_base+56(FP), SI
+	MOVQ    index_len+40(FP), DX
+	CMPQ    DX, $0x00000001
+	JL      skip1061
+
+loop1062:
+	MOVLQSX      (CX), DI
+	CMPQ         DI, Matrix_Rows+0(AX)
+	JAE          done1004
+	IMULQ        Matrix_Stride+0(AX), DI
+	LEAQ         (BX)(DI*8), DI
+	VBROADCASTSD (SI), Z8
+	VMOVUPD      (DI), Z9
+	VFMADD231PD  Z0, Z8, Z9
+	VMOVUPD      Z9, (DI)
+	VMOVUPD      64(DI), Z9
+	VFMADD231PD  Z1, Z8, Z9
+	VMOVUPD      Z9, 64(DI)
+	VMOVUPD      128(DI), Z9
+	VFMADD231PD  Z2, Z8, Z9
+	VMOVUPD      Z9, 128(DI)
+	VMOVUPD      192(DI), Z9
+	VFMADD231PD  Z3, Z8, Z9
+	VMOVUPD      Z9, 192(DI)
+	VMOVUPD      256(DI), Z9
+	VFMADD231PD  Z4, Z8, Z9
+	VMOVUPD      Z9, 256(DI)
+	VMOVUPD      320(DI), Z9
+	VFMADD231PD  Z5, Z8, Z9
+	VMOVUPD      Z9, 320(DI)
+	VMOVUPD      384(DI), Z9
+	VFMADD231PD  Z6, Z8, Z9
+	VMOVUPD      Z9, 384(DI)
+	VMOVUPD      448(DI), Z9
+	VFMADD231PD  Z7, Z8, Z9
+	VMOVUPD      Z9, 448(DI)
+	ADDQ         $0x04, CX
+	ADDQ         $0x08, SI
+	SUBQ         $0x00000001, DX
+	CMPQ         DX, $0x00000001
+	JGE          loop1062
+
+skip1061:
+skip1060:
+	JMP done1004
+
+skip1059:
+	LEAQ      masks<>+64(SB), DX
+	MOVQ      DI, SI
+	SHLQ      $0x03, SI
+	SUBQ      SI, DX
+	VMOVUPD   (DX), Z0
+	VPMOVQ2M  Z0, K1
+	VMOVUPD   (CX), Z0
+	VMOVUPD   64(CX), Z1
+	VMOVUPD   128(CX), Z2
+	VMOVUPD   192(CX), Z3
+	VMOVUPD   256(CX), Z4
+	VMOVUPD   320(CX), Z5
+	VMOVUPD   384(CX), Z6
+	VMOVUPD.Z 448(CX), K1, Z7
+	MOVQ      index_base+32(FP), CX
+	MOVQ      values_base+56(FP), SI
+	MOVQ      index_len+40(FP), DX
+	CMPQ      DX, $0x00000001
+	JL        skip1063
+
+loop1064:
+	MOVLQSX      (CX), DI
+	CMPQ         DI, Matrix_Rows+0(AX)
+	JAE          done1004
+	IMULQ        Matrix_Stride+0(AX), DI
+	LEAQ         (BX)(DI*8), DI
+	VBROADCASTSD (SI), Z8
+	VMOVUPD      (DI), Z9
+	VFMADD231PD  Z0, Z8, Z9
+	VMOVUPD      Z9, (DI)
+	VMOVUPD      64(DI), Z9
+	VFMADD231PD  Z1, Z8, Z9
+	VMOVUPD      Z9, 64(DI)
+	VMOVUPD      128(DI), Z9
+	VFMADD231PD  Z2, Z8, Z9
+	VMOVUPD      Z9, 128(DI)
+	VMOVUPD      192(DI), Z9
+	VFMADD231PD  Z3, Z8, Z9
+	VMOVUPD      Z9, 192(DI)
+	VMOVUPD      256(DI), Z9
+	VFMADD231PD  Z4, Z8, Z9
+	VMOVUPD      Z9, 256(DI)
+	VMOVUPD      320(DI), Z9
+	VFMADD231PD  Z5, Z8, Z9
+	VMOVUPD      Z9, 320(DI)
+	VMOVUPD      384(DI), Z9
+	VFMADD231PD  Z6, Z8, Z9
+	VMOVUPD      Z9, 384(DI)
+	VMOVUPD.Z    448(DI), K1, Z9
+	VFMADD231PD  Z7, Z8, Z9
+	VMOVUPD      Z9, K1, 448(DI)
+	ADDQ         $0x04, CX
+	ADDQ         $0x08, SI
+	SUBQ         $0x00000001, DX
+	CMPQ         DX, $0x00000001
+	JGE          loop1064
+
+skip1063:
+	JMP done1004
+
+skip1058:
+done1004:
+	MOVQ DX, ret+80(FP)
+	VZEROUPPER
+	RET
+
+portable926:
+	RET ·sparseRankOnePortable(SB)
+
+// func prefetch(first *byte, size int)
+// Requires: AVX, MMX+
+TEXT ·prefetch(SB), NOSPLIT, $0-16
+	CMPQ ·active+0(SB), $0x01
+	JA   avx5121065
+	JB   portable1066
 	MOVQ first+0(FP), AX
 	MOVQ size+8(FP), CX
 	ADDQ AX, CX
 	ANDQ $-64, AX
 
-line788:
+line1067:
 	PREFETCHT0 (AX)
 	ADDQ       $0x40, AX
 	CMPQ       AX, CX
-	JB         line788
+	JB         line1067
 	VZEROUPPER
 	RET
 
-portable786:
+avx5121065:
+	MOVQ first+0(FP), AX
+	MOVQ size+8(FP), CX
+	ADDQ AX, CX
+	ANDQ $-64, AX
+
+line1068:
+	PREFETCHT0 (AX)
+	ADDQ       $0x40, AX
+	CMPQ       AX, CX
+	JB         line1068
+	VZEROUPPER
+	RET
+
+portable1066:
 	RET ·prefetchPortable(SB)
 
 // func descend(x []float64, mean []float64, square []float64, g []float64, meanKeep float64, meanGain float64, squareKeep float64, squareGain float64, step float64, epsilon float64)
 // Requires: AVX, AVX512DQ, AVX512F, FMA3
 TEXT ·descend(SB), NOSPLIT, $0-144
 	CMPQ         ·active+0(SB), $0x01
-	JA           avx512789
-	JB           portable790
+	JA           avx5121069
+	JB           portable1070
 	VBROADCASTSD meanKeep+96(FP), Y0
 	VBROADCASTSD meanGain+104(FP), Y1
 	VBROADCASTSD squareKeep+112(FP), Y2
@@ -10582,9 +14150,9 @@ TEXT ·descend(SB), NOSPLIT, $0-144
 	MOVQ         g_base+72(FP), SI
 	MOVQ         x_len+8(FP), DI
 	CMPQ         DI, $0x00000008
-	JL           skip791
+	JL           skip1071
 
-loop792:
+loop1072:
 	VMOVUPD     (SI)(AX*8), Y7
 	VMOVUPD     32(SI)(AX*8), Y8
 	VMULPD      Y1, Y7, Y9
@@ -10624,13 +14192,13 @@ loop792:
 	ADDQ        $0x00000008, AX
 	SUBQ        $0x00000008, DI
 	CMPQ        DI, $0x00000008
-	JGE         loop792
+	JGE         loop1072
 
-skip791:
+skip1071:
 	CMPQ DI, $0x00000004
-	JL   skip793
+	JL   skip1073
 
-loop794:
+loop1074:
 	VMOVUPD     (SI)(AX*8), Y7
 	VMULPD      Y1, Y7, Y8
 	VMOVUPD     (DX)(AX*8), Y9
@@ -10652,13 +14220,13 @@ loop794:
 	ADDQ        $0x00000004, AX
 	SUBQ        $0x00000004, DI
 	CMPQ        DI, $0x00000004
-	JGE         loop794
+	JGE         loop1074
 
-skip793:
+skip1073:
 	TESTQ       DI, DI
-	JZ          skip795
+	JZ          skip1075
 	TESTQ       $0x00000002, DI
-	JZ          skip796
+	JZ          skip1076
 	VXORPD      Y7, Y7, Y7
 	VMOVUPD     (SI)(AX*8), X7
 	VMULPD      Y1, Y7, Y8
@@ -10683,9 +14251,9 @@ skip793:
 	VMOVUPD     X7, (CX)(AX*8)
 	ADDQ        $0x02, AX
 
-skip796:
+skip1076:
 	TESTQ       $0x00000001, DI
-	JZ          skip797
+	JZ          skip1077
 	VXORPD      Y7, Y7, Y7
 	VMOVSD      (SI)(AX*8), X7
 	VMULPD      Y1, Y7, Y1
@@ -10710,12 +14278,12 @@ skip796:
 	VMOVSD      X2, (CX)(AX*8)
 	ADDQ        $0x02, AX
 
-skip797:
-skip795:
+skip1077:
+skip1075:
 	VZEROUPPER
 	RET
 
-avx512789:
+avx5121069:
 	VBROADCASTSD meanKeep+96(FP), Z0
 	VBROADCASTSD meanGain+104(FP), Z1
 	VBROADCASTSD squareKeep+112(FP), Z2
@@ -10732,9 +14300,9 @@ avx512789:
 	MOVQ         g_base+72(FP), SI
 	MOVQ         x_len+8(FP), DI
 	CMPQ         DI, $0x00000010
-	JL           skip798
+	JL           skip1078
 
-loop799:
+loop1079:
 	VMOVUPD     (SI)(AX*8), Z7
 	VMOVUPD     64(SI)(AX*8), Z8
 	VMULPD      Z1, Z7, Z9
@@ -10774,13 +14342,13 @@ loop799:
 	ADDQ        $0x00000010, AX
 	SUBQ        $0x00000010, DI
 	CMPQ        DI, $0x00000010
-	JGE         loop799
+	JGE         loop1079
 
-skip798:
+skip1078:
 	CMPQ DI, $0x00000008
-	JL   skip800
+	JL   skip1080
 
-loop801:
+loop1081:
 	VMOVUPD     (SI)(AX*8), Z7
 	VMULPD      Z1, Z7, Z8
 	VMOVUPD     (DX)(AX*8), Z9
@@ -10802,11 +14370,11 @@ loop801:
 	ADDQ        $0x00000008, AX
 	SUBQ        $0x00000008, DI
 	CMPQ        DI, $0x00000008
-	JGE         loop801
+	JGE         loop1081
 
-skip800:
+skip1080:
 	TESTQ       DI, DI
-	JZ          skip802
+	JZ          skip1082
 	LEAQ        masks<>+64(SB), R8
 	SHLQ        $0x03, DI
 	SUBQ        DI, R8
@@ -10831,22 +14399,463 @@ skip800:
 	VFMADD231PD Z1, Z4, Z2
 	VMOVUPD     Z2, K1, (CX)(AX*8)
 
-skip802:
+skip1082:
 	VZEROUPPER
 	RET
 
-portable790:
+portable1070:
 	RET ·descendPortable(SB)
 
 DATA word07b0000000000000<>+0(SB)/8, $0x07b0000000000000
 GLOBL word07b0000000000000<>(SB), RODATA|NOPTR, $8
 
+// func dotBoth(x []float64, y []float64, z []float64) (first float64, second float64)
+// Requires: AVX, AVX512DQ, AVX512F, FMA3
+TEXT ·dotBoth(SB), NOSPLIT, $0-88
+	CMPQ   ·active+0(SB), $0x01
+	JA     avx5121083
+	JB     portable1084
+	VXORPD Y0, Y0, Y0
+	VXORPD Y1, Y1, Y1
+	VXORPD Y2, Y2, Y2
+	VXORPD Y3, Y3, Y3
+	VXORPD Y4, Y4, Y4
+	VXORPD Y5, Y5, Y5
+	VXORPD Y6, Y6, Y6
+	VXORPD Y7, Y7, Y7
+	XORQ   AX, AX
+	MOVQ   x_base+0(FP), CX
+	MOVQ   y_base+24(FP), DX
+	MOVQ   z_base+48(FP), BX
+	MOVQ   x_len+8(FP), SI
+	CMPQ   SI, $0x00000010
+	JL     skip1085
+
+loop1086:
+	VMOVUPD     (CX)(AX*8), Y8
+	VMOVUPD     (DX)(AX*8), Y9
+	VFMADD231PD Y9, Y8, Y0
+	VMOVUPD     (BX)(AX*8), Y9
+	VFMADD231PD Y9, Y8, Y4
+	VMOVUPD     32(CX)(AX*8), Y8
+	VMOVUPD     32(DX)(AX*8), Y9
+	VFMADD231PD Y9, Y8, Y1
+	VMOVUPD     32(BX)(AX*8), Y9
+	VFMADD231PD Y9, Y8, Y5
+	VMOVUPD     64(CX)(AX*8), Y8
+	VMOVUPD     64(DX)(AX*8), Y9
+	VFMADD231PD Y9, Y8, Y2
+	VMOVUPD     64(BX)(AX*8), Y9
+	VFMADD231PD Y9, Y8, Y6
+	VMOVUPD     96(CX)(AX*8), Y8
+	VMOVUPD     96(DX)(AX*8), Y9
+	VFMADD231PD Y9, Y8, Y3
+	VMOVUPD     96(BX)(AX*8), Y9
+	VFMADD231PD Y9, Y8, Y7
+	ADDQ        $0x10, AX
+	SUBQ        $0x00000010, SI
+	CMPQ        SI, $0x00000010
+	JGE         loop1086
+
+skip1085:
+	TESTQ       SI, SI
+	JZ          summed1087
+	CMPQ        SI, $0x00000004
+	JGE         skip1088
+	LEAQ        masks<>+64(SB), DI
+	SHLQ        $0x03, SI
+	SUBQ        SI, DI
+	VMOVUPD     (DI), Y8
+	VMASKMOVPD  (CX)(AX*8), Y8, Y8
+	VMOVUPD     (DI), Y9
+	VMASKMOVPD  (DX)(AX*8), Y9, Y9
+	VFMADD231PD Y9, Y8, Y0
+	VMOVUPD     (DI), Y9
+	VMASKMOVPD  (BX)(AX*8), Y9, Y9
+	VFMADD231PD Y9, Y8, Y4
+	JMP         summed1087
+
+skip1088:
+	VMOVUPD     (CX)(AX*8), Y8
+	VMOVUPD     (DX)(AX*8), Y9
+	VFMADD231PD Y9, Y8, Y0
+	VMOVUPD     (BX)(AX*8), Y9
+	VFMADD231PD Y9, Y8, Y4
+	SUBQ        $0x00000004, SI
+	TESTQ       SI, SI
+	JZ          summed1087
+	CMPQ        SI, $0x00000004
+	JGE         skip1089
+	LEAQ        masks<>+64(SB), DI
+	SHLQ        $0x03, SI
+	SUBQ        SI, DI
+	VMOVUPD     (DI), Y8
+	VMASKMOVPD  32(CX)(AX*8), Y8, Y8
+	VMOVUPD     (DI), Y9
+	VMASKMOVPD  32(DX)(AX*8), Y9, Y9
+	VFMADD231PD Y9, Y8, Y1
+	VMOVUPD     (DI), Y9
+	VMASKMOVPD  32(BX)(AX*8), Y9, Y9
+	VFMADD231PD Y9, Y8, Y5
+	JMP         summed1087
+
+skip1089:
+	VMOVUPD     32(CX)(AX*8), Y8
+	VMOVUPD     32(DX)(AX*8), Y9
+	VFMADD231PD Y9, Y8, Y1
+	VMOVUPD     32(BX)(AX*8), Y9
+	VFMADD231PD Y9, Y8, Y5
+	SUBQ        $0x00000004, SI
+	TESTQ       SI, SI
+	JZ          summed1087
+	CMPQ        SI, $0x00000004
+	JGE         skip1090
+	LEAQ        masks<>+64(SB), DI
+	SHLQ        $0x03, SI
+	SUBQ        SI, DI
+	VMOVUPD     (DI), Y8
+	VMASKMOVPD  64(CX)(AX*8), Y8, Y8
+	VMOVUPD     (DI), Y9
+	VMASKMOVPD  64(DX)(AX*8), Y9, Y9
+	VFMADD231PD Y9, Y8, Y2
+	VMOVUPD     (DI), Y9
+	VMASKMOVPD  64(BX)(AX*8), Y9, Y9
+	VFMADD231PD Y9, Y8, Y6
+	JMP         summed1087
+
+skip1090:
+	VMOVUPD     64(CX)(AX*8), Y8
+	VMOVUPD     64(DX)(AX*8), Y9
+	VFMADD231PD Y9, Y8, Y2
+	VMOVUPD     64(BX)(AX*8), Y9
+	VFMADD231PD Y9, Y8, Y6
+	SUBQ        $0x00000004, SI
+	TESTQ       SI, SI
+	JZ          summed1087
+	LEAQ        masks<>+64(SB), DI
+	SHLQ        $0x03, SI
+	SUBQ        SI, DI
+	VMOVUPD     (DI), Y8
+	VMASKMOVPD  96(CX)(AX*8), Y8, Y8
+	VMOVUPD     (DI), Y9
+	VMASKMOVPD  96(DX)(AX*8), Y9, Y9
+	VFMADD231PD Y9, Y8, Y3
+	VMOVUPD     (DI), Y9
+	VMASKMOVPD  96(BX)(AX*8), Y9, Y9
+	VFMADD231PD Y9, Y8, Y7
+
+summed1087:
+	VADDPD       Y2, Y0, Y0
+	VADDPD       Y3, Y1, Y1
+	VADDPD       Y1, Y0, Y0
+	VEXTRACTF128 $0x01, Y0, X1
+	VADDPD       X1, X0, X1
+	VUNPCKHPD    X1, X1, X0
+	VADDPD       X0, X1, X0
+	VXORPD       X1, X1, X1
+	VADDSD       X1, X0, X0
+	VMOVSD       X0, first+72(FP)
+	VADDPD       Y6, Y4, Y4
+	VADDPD       Y7, Y5, Y5
+	VADDPD       Y5, Y4, Y4
+	VEXTRACTF128 $0x01, Y4, X0
+	VADDPD       X0, X4, X0
+	VUNPCKHPD    X0, X0, X1
+	VADDPD       X1, X0, X1
+	VXORPD       X0, X0, X0
+	VADDSD       X0, X1, X1
+	VMOVSD       X1, second+80(FP)
+	VZEROUPPER
+	RET
+
+avx5121083:
+	VXORPD Z0, Z0, Z0
+	VXORPD Z1, Z1, Z1
+	VXORPD Z2, Z2, Z2
+	VXORPD Z3, Z3, Z3
+	XORQ   AX, AX
+	MOVQ   x_base+0(FP), CX
+	MOVQ   y_base+24(FP), DX
+	MOVQ   z_base+48(FP), BX
+	MOVQ   x_len+8(FP), SI
+	CMPQ   SI, $0x00000010
+	JL     skip1091
+
+loop1092:
+	VMOVUPD     (CX)(AX*8), Z4
+	VMOVUPD     (DX)(AX*8), Z5
+	VFMADD231PD Z5, Z4, Z0
+	VMOVUPD     (BX)(AX*8), Z5
+	VFMADD231PD Z5, Z4, Z2
+	VMOVUPD     64(CX)(AX*8), Z4
+	VMOVUPD     64(DX)(AX*8), Z5
+	VFMADD231PD Z5, Z4, Z1
+	VMOVUPD     64(BX)(AX*8), Z5
+	VFMADD231PD Z5, Z4, Z3
+	ADDQ        $0x10, AX
+	SUBQ        $0x00000010, SI
+	CMPQ        SI, $0x00000010
+	JGE         loop1092
+
+skip1091:
+	TESTQ       SI, SI
+	JZ          summed1093
+	CMPQ        SI, $0x00000008
+	JGE         skip1094
+	LEAQ        masks<>+64(SB), DI
+	SHLQ        $0x03, SI
+	SUBQ        SI, DI
+	VMOVUPD     (DI), Z4
+	VPMOVQ2M    Z4, K1
+	VMOVUPD.Z   (CX)(AX*8), K1, Z4
+	VMOVUPD.Z   (DX)(AX*8), K1, Z5
+	VFMADD231PD Z5, Z4, Z0
+	VMOVUPD.Z   (BX)(AX*8), K1, Z5
+	VFMADD231PD Z5, Z4, Z2
+	JMP         summed1093
+
+skip1094:
+	VMOVUPD     (CX)(AX*8), Z4
+	VMOVUPD     (DX)(AX*8), Z5
+	VFMADD231PD Z5, Z4, Z0
+	VMOVUPD     (BX)(AX*8), Z5
+	VFMADD231PD Z5, Z4, Z2
+	SUBQ        $0x00000008, SI
+	TESTQ       SI, SI
+	JZ          summed1093
+	LEAQ        masks<>+64(SB), DI
+	SHLQ        $0x03, SI
+	SUBQ        SI, DI
+	VMOVUPD     (DI), Z4
+	VPMOVQ2M    Z4, K1
+	VMOVUPD.Z   64(CX)(AX*8), K1, Z4
+	VMOVUPD.Z   64(DX)(AX*8), K1, Z5
+	VFMADD231PD Z5, Z4, Z1
+	VMOVUPD.Z   64(BX)(AX*8), K1, Z5
+	VFMADD231PD Z5, Z4, Z3
+
+summed1093:
+	VADDPD        Z1, Z0, Z0
+	VEXTRACTF64X4 $0x01, Z0, Y1
+	VADDPD        Y1, Y0, Y1
+	VEXTRACTF128  $0x01, Y1, X0
+	VADDPD        X0, X1, X0
+	VUNPCKHPD     X0, X0, X1
+	VADDPD        X1, X0, X1
+	VXORPD        X0, X0, X0
+	VADDSD        X0, X1, X1
+	VMOVSD        X1, first+72(FP)
+	VADDPD        Z3, Z2, Z2
+	VEXTRACTF64X4 $0x01, Z2, Y0
+	VADDPD        Y0, Y2, Y0
+	VEXTRACTF128  $0x01, Y0, X1
+	VADDPD        X1, X0, X1
+	VUNPCKHPD     X1, X1, X0
+	VADDPD        X0, X1, X0
+	VXORPD        X1, X1, X1
+	VADDSD        X1, X0, X0
+	VMOVSD        X0, second+80(FP)
+	VZEROUPPER
+	RET
+
+portable1084:
+	RET ·dotBothPortable(SB)
+
+// func axpyBoth(x []float64, y []float64, z []float64, a float64, b float64)
+// Requires: AVX, AVX512DQ, AVX512F, FMA3
+TEXT ·axpyBoth(SB), NOSPLIT, $0-88
+	CMPQ         ·active+0(SB), $0x01
+	JA           avx5121095
+	JB           portable1096
+	VBROADCASTSD a+72(FP), Y0
+	VBROADCASTSD b+80(FP), Y1
+	XORQ         AX, AX
+	MOVQ         x_base+0(FP), CX
+	MOVQ         y_base+24(FP), DX
+	MOVQ         z_base+48(FP), BX
+	MOVQ         x_len+8(FP), SI
+	CMPQ         SI, $0x00000010
+	JL           skip1097
+
+loop1098:
+	VMOVUPD     (CX)(AX*8), Y2
+	VMOVUPD     32(CX)(AX*8), Y3
+	VMOVUPD     64(CX)(AX*8), Y4
+	VMOVUPD     96(CX)(AX*8), Y5
+	VMOVUPD     (DX)(AX*8), Y6
+	VMOVUPD     32(DX)(AX*8), Y7
+	VMOVUPD     64(DX)(AX*8), Y8
+	VMOVUPD     96(DX)(AX*8), Y9
+	VFMADD231PD Y2, Y0, Y6
+	VFMADD231PD Y3, Y0, Y7
+	VFMADD231PD Y4, Y0, Y8
+	VFMADD231PD Y5, Y0, Y9
+	VMOVUPD     Y6, (DX)(AX*8)
+	VMOVUPD     Y7, 32(DX)(AX*8)
+	VMOVUPD     Y8, 64(DX)(AX*8)
+	VMOVUPD     Y9, 96(DX)(AX*8)
+	VMOVUPD     (BX)(AX*8), Y6
+	VMOVUPD     32(BX)(AX*8), Y7
+	VMOVUPD     64(BX)(AX*8), Y8
+	VMOVUPD     96(BX)(AX*8), Y9
+	VFMADD231PD Y2, Y1, Y6
+	VFMADD231PD Y3, Y1, Y7
+	VFMADD231PD Y4, Y1, Y8
+	VFMADD231PD Y5, Y1, Y9
+	VMOVUPD     Y6, (BX)(AX*8)
+	VMOVUPD     Y7, 32(BX)(AX*8)
+	VMOVUPD     Y8, 64(BX)(AX*8)
+	VMOVUPD     Y9, 96(BX)(AX*8)
+	ADDQ        $0x00000010, AX
+	SUBQ        $0x00000010, SI
+	CMPQ        SI, $0x00000010
+	JGE         loop1098
+
+skip1097:
+	CMPQ SI, $0x00000004
+	JL   skip1099
+
+loop1100:
+	VMOVUPD     (CX)(AX*8), Y2
+	VMOVUPD     (DX)(AX*8), Y3
+	VFMADD231PD Y2, Y0, Y3
+	VMOVUPD     Y3, (DX)(AX*8)
+	VMOVUPD     (BX)(AX*8), Y3
+	VFMADD231PD Y2, Y1, Y3
+	VMOVUPD     Y3, (BX)(AX*8)
+	ADDQ        $0x00000004, AX
+	SUBQ        $0x00000004, SI
+	CMPQ        SI, $0x00000004
+	JGE         loop1100
+
+skip1099:
+	TESTQ       SI, SI
+	JZ          skip1101
+	TESTQ       $0x00000002, SI
+	JZ          skip1102
+	VXORPD      Y2, Y2, Y2
+	VMOVUPD     (CX)(AX*8), X2
+	VXORPD      Y3, Y3, Y3
+	VMOVUPD     (DX)(AX*8), X3
+	VFMADD231PD Y2, Y0, Y3
+	VMOVUPD     X3, (DX)(AX*8)
+	VXORPD      Y3, Y3, Y3
+	VMOVUPD     (BX)(AX*8), X3
+	VFMADD231PD Y2, Y1, Y3
+	VMOVUPD     X3, (BX)(AX*8)
+	ADDQ        $0x02, AX
+
+skip1102:
+	TESTQ       $0x00000001, SI
+	JZ          skip1103
+	VXORPD      Y2, Y2, Y2
+	VMOVSD      (CX)(AX*8), X2
+	VXORPD      Y3, Y3, Y3
+	VMOVSD      (DX)(AX*8), X3
+	VFMADD231PD Y2, Y0, Y3
+	VMOVSD      X3, (DX)(AX*8)
+	VXORPD      Y0, Y0, Y0
+	VMOVSD      (BX)(AX*8), X0
+	VFMADD231PD Y2, Y1, Y0
+	VMOVSD      X0, (BX)(AX*8)
+	ADDQ        $0x02, AX
+
+skip1103:
+skip1101:
+	VZEROUPPER
+	RET
+
+avx5121095:
+	VBROADCASTSD a+72(FP), Z0
+	VBROADCASTSD b+80(FP), Z1
+	XORQ         AX, AX
+	MOVQ         x_base+0(FP), CX
+	MOVQ         y_base+24(FP), DX
+	MOVQ         z_base+48(FP), BX
+	MOVQ         x_len+8(FP), SI
+	CMPQ         SI, $0x00000020
+	JL           skip1104
+
+loop1105:
+	VMOVUPD     (CX)(AX*8), Z2
+	VMOVUPD     64(CX)(AX*8), Z3
+	VMOVUPD     128(CX)(AX*8), Z4
+	VMOVUPD     192(CX)(AX*8), Z5
+	VMOVUPD     (DX)(AX*8), Z6
+	VMOVUPD     64(DX)(AX*8), Z7
+	VMOVUPD     128(DX)(AX*8), Z8
+	VMOVUPD     192(DX)(AX*8), Z9
+	VFMADD231PD Z2, Z0, Z6
+	VFMADD231PD Z3, Z0, Z7
+	VFMADD231PD Z4, Z0, Z8
+	VFMADD231PD Z5, Z0, Z9
+	VMOVUPD     Z6, (DX)(AX*8)
+	VMOVUPD     Z7, 64(DX)(AX*8)
+	VMOVUPD     Z8, 128(DX)(AX*8)
+	VMOVUPD     Z9, 192(DX)(AX*8)
+	VMOVUPD     (BX)(AX*8), Z6
+	VMOVUPD     64(BX)(AX*8), Z7
+	VMOVUPD     128(BX)(AX*8), Z8
+	VMOVUPD     192(BX)(AX*8), Z9
+	VFMADD231PD Z2, Z1, Z6
+	VFMADD231PD Z3, Z1, Z7
+	VFMADD231PD Z4, Z1, Z8
+	VFMADD231PD Z5, Z1, Z9
+	VMOVUPD     Z6, (BX)(AX*8)
+	VMOVUPD     Z7, 64(BX)(AX*8)
+	VMOVUPD     Z8, 128(BX)(AX*8)
+	VMOVUPD     Z9, 192(BX)(AX*8)
+	ADDQ        $0x00000020, AX
+	SUBQ        $0x00000020, SI
+	CMPQ        SI, $0x00000020
+	JGE         loop1105
+
+skip1104:
+	CMPQ SI, $0x00000008
+	JL   skip1106
+
+loop1107:
+	VMOVUPD     (CX)(AX*8), Z2
+	VMOVUPD     (DX)(AX*8), Z3
+	VFMADD231PD Z2, Z0, Z3
+	VMOVUPD     Z3, (DX)(AX*8)
+	VMOVUPD     (BX)(AX*8), Z3
+	VFMADD231PD Z2, Z1, Z3
+	VMOVUPD     Z3, (BX)(AX*8)
+	ADDQ        $0x00000008, AX
+	SUBQ        $0x00000008, SI
+	CMPQ        SI, $0x00000008
+	JGE         loop1107
+
+skip1106:
+	TESTQ       SI, SI
+	JZ          skip1108
+	LEAQ        masks<>+64(SB), DI
+	SHLQ        $0x03, SI
+	SUBQ        SI, DI
+	VMOVUPD     (DI), Z2
+	VPMOVQ2M    Z2, K1
+	VMOVUPD.Z   (CX)(AX*8), K1, Z2
+	VMOVUPD.Z   (DX)(AX*8), K1, Z3
+	VFMADD231PD Z2, Z0, Z3
+	VMOVUPD     Z3, K1, (DX)(AX*8)
+	VMOVUPD.Z   (BX)(AX*8), K1, Z0
+	VFMADD231PD Z2, Z1, Z0
+	VMOVUPD     Z0, K1, (BX)(AX*8)
+
+skip1108:
+	VZEROUPPER
+	RET
+
+portable1096:
+	RET ·axpyBothPortable(SB)
+
 // func pairDot(index []int32, values []float64, pairs []float64) (first float64, second float64, left int)
 // Requires: AVX, FMA3
 TEXT ·pairDot(SB), NOSPLIT, $0-96
 	CMPQ   ·active+0(SB), $0x01
-	JA     avx512803
-	JB     portable804
+	JA     avx5121109
+	JB     portable1110
 	VXORPD X0, X0, X0
 	VXORPD X1, X1, X1
 	MOVQ   index_base+0(FP), AX
@@ -10856,30 +14865,30 @@ TEXT ·pairDot(SB), NOSPLIT, $0-96
 	MOVQ   pairs_len+56(FP), SI
 	SHRQ   $0x01, SI
 	CMPQ   CX, $0x00000004
-	JL     skip806
+	JL     skip1112
 
-loop807:
+loop1113:
 	MOVLQSX     (AX), DI
 	CMPQ        DI, SI
-	JAE         done805
+	JAE         done1111
 	ADDQ        DI, DI
 	VMOVDDUP    (DX), X2
 	VFMADD231PD (BX)(DI*8), X2, X0
 	MOVLQSX     4(AX), DI
 	CMPQ        DI, SI
-	JAE         done805
+	JAE         done1111
 	ADDQ        DI, DI
 	VMOVDDUP    8(DX), X2
 	VFMADD231PD (BX)(DI*8), X2, X1
 	MOVLQSX     8(AX), DI
 	CMPQ        DI, SI
-	JAE         done805
+	JAE         done1111
 	ADDQ        DI, DI
 	VMOVDDUP    16(DX), X2
 	VFMADD231PD (BX)(DI*8), X2, X0
 	MOVLQSX     12(AX), DI
 	CMPQ        DI, SI
-	JAE         done805
+	JAE         done1111
 	ADDQ        DI, DI
 	VMOVDDUP    24(DX), X2
 	VFMADD231PD (BX)(DI*8), X2, X1
@@ -10887,22 +14896,22 @@ loop807:
 	ADDQ        $0x00000020, DX
 	SUBQ        $0x00000004, CX
 	CMPQ        CX, $0x00000004
-	JGE         loop807
+	JGE         loop1113
 
-skip806:
+skip1112:
 	CMPQ CX, $0x00000002
-	JL   skip808
+	JL   skip1114
 
-loop809:
+loop1115:
 	MOVLQSX     (AX), DI
 	CMPQ        DI, SI
-	JAE         done805
+	JAE         done1111
 	ADDQ        DI, DI
 	VMOVDDUP    (DX), X2
 	VFMADD231PD (BX)(DI*8), X2, X0
 	MOVLQSX     4(AX), DI
 	CMPQ        DI, SI
-	JAE         done805
+	JAE         done1111
 	ADDQ        DI, DI
 	VMOVDDUP    8(DX), X2
 	VFMADD231PD (BX)(DI*8), X2, X1
@@ -10910,16 +14919,16 @@ loop809:
 	ADDQ        $0x00000010, DX
 	SUBQ        $0x00000002, CX
 	CMPQ        CX, $0x00000002
-	JGE         loop809
+	JGE         loop1115
 
-skip808:
+skip1114:
 	CMPQ CX, $0x00000001
-	JL   skip810
+	JL   skip1116
 
-loop811:
+loop1117:
 	MOVLQSX     (AX), DI
 	CMPQ        DI, SI
-	JAE         done805
+	JAE         done1111
 	ADDQ        DI, DI
 	VMOVDDUP    (DX), X2
 	VFMADD231PD (BX)(DI*8), X2, X0
@@ -10927,10 +14936,10 @@ loop811:
 	ADDQ        $0x00000008, DX
 	SUBQ        $0x00000001, CX
 	CMPQ        CX, $0x00000001
-	JGE         loop811
+	JGE         loop1117
 
-skip810:
-done805:
+skip1116:
+done1111:
 	VADDPD  X1, X0, X0
 	VMOVSD  X0, first+72(FP)
 	VMOVHPD X0, second+80(FP)
@@ -10938,7 +14947,7 @@ done805:
 	VZEROUPPER
 	RET
 
-avx512803:
+avx5121109:
 	VXORPD X0, X0, X0
 	VXORPD X1, X1, X1
 	MOVQ   index_base+0(FP), AX
@@ -10948,30 +14957,30 @@ avx512803:
 	MOVQ   pairs_len+56(FP), SI
 	SHRQ   $0x01, SI
 	CMPQ   CX, $0x00000004
-	JL     skip813
+	JL     skip1119
 
-loop814:
+loop1120:
 	MOVLQSX     (AX), DI
 	CMPQ        DI, SI
-	JAE         done812
+	JAE         done1118
 	ADDQ        DI, DI
 	VMOVDDUP    (DX), X2
 	VFMADD231PD (BX)(DI*8), X2, X0
 	MOVLQSX     4(AX), DI
 	CMPQ        DI, SI
-	JAE         done812
+	JAE         done1118
 	ADDQ        DI, DI
 	VMOVDDUP    8(DX), X2
 	VFMADD231PD (BX)(DI*8), X2, X1
 	MOVLQSX     8(AX), DI
 	CMPQ        DI, SI
-	JAE         done812
+	JAE         done1118
 	ADDQ        DI, DI
 	VMOVDDUP    16(DX), X2
 	VFMADD231PD (BX)(DI*8), X2, X0
 	MOVLQSX     12(AX), DI
 	CMPQ        DI, SI
-	JAE         done812
+	JAE         done1118
 	ADDQ        DI, DI
 	VMOVDDUP    24(DX), X2
 	VFMADD231PD (BX)(DI*8), X2, X1
@@ -10979,22 +14988,22 @@ loop814:
 	ADDQ        $0x00000020, DX
 	SUBQ        $0x00000004, CX
 	CMPQ        CX, $0x00000004
-	JGE         loop814
+	JGE         loop1120
 
-skip813:
+skip1119:
 	CMPQ CX, $0x00000002
-	JL   skip815
+	JL   skip1121
 
-loop816:
+loop1122:
 	MOVLQSX     (AX), DI
 	CMPQ        DI, SI
-	JAE         done812
+	JAE         done1118
 	ADDQ        DI, DI
 	VMOVDDUP    (DX), X2
 	VFMADD231PD (BX)(DI*8), X2, X0
 	MOVLQSX     4(AX), DI
 	CMPQ        DI, SI
-	JAE         done812
+	JAE         done1118
 	ADDQ        DI, DI
 	VMOVDDUP    8(DX), X2
 	VFMADD231PD (BX)(DI*8), X2, X1
@@ -11002,16 +15011,16 @@ loop816:
 	ADDQ        $0x00000010, DX
 	SUBQ        $0x00000002, CX
 	CMPQ        CX, $0x00000002
-	JGE         loop816
+	JGE         loop1122
 
-skip815:
+skip1121:
 	CMPQ CX, $0x00000001
-	JL   skip817
+	JL   skip1123
 
-loop818:
+loop1124:
 	MOVLQSX     (AX), DI
 	CMPQ        DI, SI
-	JAE         done812
+	JAE         done1118
 	ADDQ        DI, DI
 	VMOVDDUP    (DX), X2
 	VFMADD231PD (BX)(DI*8), X2, X0
@@ -11019,10 +15028,10 @@ loop818:
 	ADDQ        $0x00000008, DX
 	SUBQ        $0x00000001, CX
 	CMPQ        CX, $0x00000001
-	JGE         loop818
+	JGE         loop1124
 
-skip817:
-done812:
+skip1123:
+done1118:
 	VADDPD  X1, X0, X0
 	VMOVSD  X0, first+72(FP)
 	VMOVHPD X0, second+80(FP)
@@ -11030,15 +15039,15 @@ done812:
 	VZEROUPPER
 	RET
 
-portable804:
+portable1110:
 	RET ·pairDotPortable(SB)
 
 // func pairAdd(index []int32, values []float64, pairs []float64, first float64, second float64) (left int)
 // Requires: AVX, FMA3
 TEXT ·pairAdd(SB), NOSPLIT, $0-96
 	CMPQ    ·active+0(SB), $0x01
-	JA      avx512819
-	JB      portable820
+	JA      avx5121125
+	JB      portable1126
 	VMOVSD  first+72(FP), X0
 	VMOVHPD second+80(FP), X0, X0
 	MOVQ    index_base+0(FP), AX
@@ -11048,33 +15057,33 @@ TEXT ·pairAdd(SB), NOSPLIT, $0-96
 	MOVQ    pairs_len+56(FP), SI
 	SHRQ    $0x01, SI
 	CMPQ    CX, $0x00000004
-	JL      skip822
+	JL      skip1128
 
-loop823:
+loop1129:
 	MOVLQSX     (AX), DI
 	CMPQ        DI, SI
-	JAE         done821
+	JAE         done1127
 	ADDQ        DI, DI
 	VMOVDDUP    (DX), X1
 	VFMADD213PD (BX)(DI*8), X0, X1
 	VMOVUPD     X1, (BX)(DI*8)
 	MOVLQSX     4(AX), DI
 	CMPQ        DI, SI
-	JAE         done821
+	JAE         done1127
 	ADDQ        DI, DI
 	VMOVDDUP    8(DX), X1
 	VFMADD213PD (BX)(DI*8), X0, X1
 	VMOVUPD     X1, (BX)(DI*8)
 	MOVLQSX     8(AX), DI
 	CMPQ        DI, SI
-	JAE         done821
+	JAE         done1127
 	ADDQ        DI, DI
 	VMOVDDUP    16(DX), X1
 	VFMADD213PD (BX)(DI*8), X0, X1
 	VMOVUPD     X1, (BX)(DI*8)
 	MOVLQSX     12(AX), DI
 	CMPQ        DI, SI
-	JAE         done821
+	JAE         done1127
 	ADDQ        DI, DI
 	VMOVDDUP    24(DX), X1
 	VFMADD213PD (BX)(DI*8), X0, X1
@@ -11083,23 +15092,23 @@ loop823:
 	ADDQ        $0x00000020, DX
 	SUBQ        $0x00000004, CX
 	CMPQ        CX, $0x00000004
-	JGE         loop823
+	JGE         loop1129
 
-skip822:
+skip1128:
 	CMPQ CX, $0x00000002
-	JL   skip824
+	JL   skip1130
 
-loop825:
+loop1131:
 	MOVLQSX     (AX), DI
 	CMPQ        DI, SI
-	JAE         done821
+	JAE         done1127
 	ADDQ        DI, DI
 	VMOVDDUP    (DX), X1
 	VFMADD213PD (BX)(DI*8), X0, X1
 	VMOVUPD     X1, (BX)(DI*8)
 	MOVLQSX     4(AX), DI
 	CMPQ        DI, SI
-	JAE         done821
+	JAE         done1127
 	ADDQ        DI, DI
 	VMOVDDUP    8(DX), X1
 	VFMADD213PD (BX)(DI*8), X0, X1
@@ -11108,16 +15117,16 @@ loop825:
 	ADDQ        $0x00000010, DX
 	SUBQ        $0x00000002, CX
 	CMPQ        CX, $0x00000002
-	JGE         loop825
+	JGE         loop1131
 
-skip824:
+skip1130:
 	CMPQ CX, $0x00000001
-	JL   skip826
+	JL   skip1132
 
-loop827:
+loop1133:
 	MOVLQSX     (AX), DI
 	CMPQ        DI, SI
-	JAE         done821
+	JAE         done1127
 	ADDQ        DI, DI
 	VMOVDDUP    (DX), X1
 	VFMADD213PD (BX)(DI*8), X0, X1
@@ -11126,15 +15135,15 @@ loop827:
 	ADDQ        $0x00000008, DX
 	SUBQ        $0x00000001, CX
 	CMPQ        CX, $0x00000001
-	JGE         loop827
+	JGE         loop1133
 
-skip826:
-done821:
+skip1132:
+done1127:
 	MOVQ CX, left+88(FP)
 	VZEROUPPER
 	RET
 
-avx512819:
+avx5121125:
 	VMOVSD  first+72(FP), X0
 	VMOVHPD second+80(FP), X0, X0
 	MOVQ    index_base+0(FP), AX
@@ -11144,33 +15153,33 @@ avx512819:
 	MOVQ    pairs_len+56(FP), SI
 	SHRQ    $0x01, SI
 	CMPQ    CX, $0x00000004
-	JL      skip829
+	JL      skip1135
 
-loop830:
+loop1136:
 	MOVLQSX     (AX), DI
 	CMPQ        DI, SI
-	JAE         done828
+	JAE         done1134
 	ADDQ        DI, DI
 	VMOVDDUP    (DX), X1
 	VFMADD213PD (BX)(DI*8), X0, X1
 	VMOVUPD     X1, (BX)(DI*8)
 	MOVLQSX     4(AX), DI
 	CMPQ        DI, SI
-	JAE         done828
+	JAE         done1134
 	ADDQ        DI, DI
 	VMOVDDUP    8(DX), X1
 	VFMADD213PD (BX)(DI*8), X0, X1
 	VMOVUPD     X1, (BX)(DI*8)
 	MOVLQSX     8(AX), DI
 	CMPQ        DI, SI
-	JAE         done828
+	JAE         done1134
 	ADDQ        DI, DI
 	VMOVDDUP    16(DX), X1
 	VFMADD213PD (BX)(DI*8), X0, X1
 	VMOVUPD     X1, (BX)(DI*8)
 	MOVLQSX     12(AX), DI
 	CMPQ        DI, SI
-	JAE         done828
+	JAE         done1134
 	ADDQ        DI, DI
 	VMOVDDUP    24(DX), X1
 	VFMADD213PD (BX)(DI*8), X0, X1
@@ -11179,23 +15188,23 @@ loop830:
 	ADDQ        $0x00000020, DX
 	SUBQ        $0x00000004, CX
 	CMPQ        CX, $0x00000004
-	JGE         loop830
+	JGE         loop1136
 
-skip829:
+skip1135:
 	CMPQ CX, $0x00000002
-	JL   skip831
+	JL   skip1137
 
-loop832:
+loop1138:
 	MOVLQSX     (AX), DI
 	CMPQ        DI, SI
-	JAE         done828
+	JAE         done1134
 	ADDQ        DI, DI
 	VMOVDDUP    (DX), X1
 	VFMADD213PD (BX)(DI*8), X0, X1
 	VMOVUPD     X1, (BX)(DI*8)
 	MOVLQSX     4(AX), DI
 	CMPQ        DI, SI
-	JAE         done828
+	JAE         done1134
 	ADDQ        DI, DI
 	VMOVDDUP    8(DX), X1
 	VFMADD213PD (BX)(DI*8), X0, X1
@@ -11204,16 +15213,16 @@ loop832:
 	ADDQ        $0x00000010, DX
 	SUBQ        $0x00000002, CX
 	CMPQ        CX, $0x00000002
-	JGE         loop832
+	JGE         loop1138
 
-skip831:
+skip1137:
 	CMPQ CX, $0x00000001
-	JL   skip833
+	JL   skip1139
 
-loop834:
+loop1140:
 	MOVLQSX     (AX), DI
 	CMPQ        DI, SI
-	JAE         done828
+	JAE         done1134
 	ADDQ        DI, DI
 	VMOVDDUP    (DX), X1
 	VFMADD213PD (BX)(DI*8), X0, X1
@@ -11222,23 +15231,23 @@ loop834:
 	ADDQ        $0x00000008, DX
 	SUBQ        $0x00000001, CX
 	CMPQ        CX, $0x00000001
-	JGE         loop834
+	JGE         loop1140
 
-skip833:
-done828:
+skip1139:
+done1134:
 	MOVQ CX, left+88(FP)
 	VZEROUPPER
 	RET
 
-portable820:
+portable1126:
 	RET ·pairAddPortable(SB)
 
 // func feed(p *byte, y []float64, x []float64)
 // Requires: AVX, FMA3
 TEXT ·feed(SB), NOSPLIT, $0-56
 	CMPQ  ·active+0(SB), $0x01
-	JA    avx512835
-	JB    portable836
+	JA    avx5121141
+	JB    portable1142
 	MOVQ  p+0(FP), AX
 	MOVQ  y_base+8(FP), CX
 	MOVQ  Panel_data+0(AX), DX
@@ -11249,9 +15258,9 @@ TEXT ·feed(SB), NOSPLIT, $0-56
 	ADDQ  DX, BX
 	MOVQ  Panel_width+0(AX), AX
 	CMPQ  AX, $0x00000020
-	JL    skip837
+	JL    skip1143
 
-loop838:
+loop1144:
 	VMOVUPD (BX), Y0
 	VMOVUPD 32(BX), Y1
 	VMOVUPD 64(BX), Y2
@@ -11262,9 +15271,9 @@ loop838:
 	VMOVUPD 224(BX), Y7
 	MOVQ    DX, DI
 	MOVQ    x_base+32(FP), R8
-	JMP     test840
+	JMP     test1146
 
-row839:
+row1145:
 	VBROADCASTSD (R8), Y8
 	VFMADD231PD  (DI), Y8, Y0
 	VFMADD231PD  32(DI), Y8, Y1
@@ -11277,9 +15286,9 @@ row839:
 	ADDQ         $0x08, R8
 	ADDQ         SI, DI
 
-test840:
+test1146:
 	CMPQ    DI, BX
-	JB      row839
+	JB      row1145
 	VMOVUPD Y0, (CX)
 	VMOVUPD Y1, 32(CX)
 	VMOVUPD Y2, 64(CX)
@@ -11293,22 +15302,22 @@ test840:
 	ADDQ    $0x00000100, BX
 	SUBQ    $0x00000020, AX
 	CMPQ    AX, $0x00000020
-	JGE     loop838
+	JGE     loop1144
 
-skip837:
+skip1143:
 	CMPQ AX, $0x00000010
-	JL   skip841
+	JL   skip1147
 
-loop842:
+loop1148:
 	VMOVUPD (BX), Y0
 	VMOVUPD 32(BX), Y1
 	VMOVUPD 64(BX), Y2
 	VMOVUPD 96(BX), Y3
 	MOVQ    DX, DI
 	MOVQ    x_base+32(FP), R8
-	JMP     test844
+	JMP     test1150
 
-row843:
+row1149:
 	VBROADCASTSD (R8), Y4
 	VFMADD231PD  (DI), Y4, Y0
 	VFMADD231PD  32(DI), Y4, Y1
@@ -11317,9 +15326,9 @@ row843:
 	ADDQ         $0x08, R8
 	ADDQ         SI, DI
 
-test844:
+test1150:
 	CMPQ    DI, BX
-	JB      row843
+	JB      row1149
 	VMOVUPD Y0, (CX)
 	VMOVUPD Y1, 32(CX)
 	VMOVUPD Y2, 64(CX)
@@ -11329,21 +15338,21 @@ test844:
 	ADDQ    $0x00000080, BX
 	SUBQ    $0x00000010, AX
 	CMPQ    AX, $0x00000010
-	JGE     loop842
+	JGE     loop1148
 
-skip841:
+skip1147:
 	CMPQ AX, $0x0000000c
-	JL   skip845
+	JL   skip1151
 
-loop846:
+loop1152:
 	VMOVUPD (BX), Y0
 	VMOVUPD 32(BX), Y1
 	VMOVUPD 64(BX), Y2
 	MOVQ    DX, DI
 	MOVQ    x_base+32(FP), R8
-	JMP     test848
+	JMP     test1154
 
-row847:
+row1153:
 	VBROADCASTSD (R8), Y3
 	VFMADD231PD  (DI), Y3, Y0
 	VFMADD231PD  32(DI), Y3, Y1
@@ -11351,9 +15360,9 @@ row847:
 	ADDQ         $0x08, R8
 	ADDQ         SI, DI
 
-test848:
+test1154:
 	CMPQ    DI, BX
-	JB      row847
+	JB      row1153
 	VMOVUPD Y0, (CX)
 	VMOVUPD Y1, 32(CX)
 	VMOVUPD Y2, 64(CX)
@@ -11362,29 +15371,29 @@ test848:
 	ADDQ    $0x00000060, BX
 	SUBQ    $0x0000000c, AX
 	CMPQ    AX, $0x0000000c
-	JGE     loop846
+	JGE     loop1152
 
-skip845:
+skip1151:
 	CMPQ AX, $0x00000008
-	JL   skip849
+	JL   skip1155
 
-loop850:
+loop1156:
 	VMOVUPD (BX), Y0
 	VMOVUPD 32(BX), Y1
 	MOVQ    DX, DI
 	MOVQ    x_base+32(FP), R8
-	JMP     test852
+	JMP     test1158
 
-row851:
+row1157:
 	VBROADCASTSD (R8), Y2
 	VFMADD231PD  (DI), Y2, Y0
 	VFMADD231PD  32(DI), Y2, Y1
 	ADDQ         $0x08, R8
 	ADDQ         SI, DI
 
-test852:
+test1158:
 	CMPQ    DI, BX
-	JB      row851
+	JB      row1157
 	VMOVUPD Y0, (CX)
 	VMOVUPD Y1, 32(CX)
 	ADDQ    $0x00000040, CX
@@ -11392,40 +15401,40 @@ test852:
 	ADDQ    $0x00000040, BX
 	SUBQ    $0x00000008, AX
 	CMPQ    AX, $0x00000008
-	JGE     loop850
+	JGE     loop1156
 
-skip849:
+skip1155:
 	CMPQ AX, $0x00000004
-	JL   skip853
+	JL   skip1159
 
-loop854:
+loop1160:
 	VMOVUPD (BX), Y0
 	MOVQ    DX, DI
 	MOVQ    x_base+32(FP), R8
-	JMP     test856
+	JMP     test1162
 
-row855:
+row1161:
 	VBROADCASTSD (R8), Y1
 	VFMADD231PD  (DI), Y1, Y0
 	ADDQ         $0x08, R8
 	ADDQ         SI, DI
 
-test856:
+test1162:
 	CMPQ    DI, BX
-	JB      row855
+	JB      row1161
 	VMOVUPD Y0, (CX)
 	ADDQ    $0x00000020, CX
 	ADDQ    $0x00000020, DX
 	ADDQ    $0x00000020, BX
 	SUBQ    $0x00000004, AX
 	CMPQ    AX, $0x00000004
-	JGE     loop854
+	JGE     loop1160
 
-skip853:
+skip1159:
 	VZEROUPPER
 	RET
 
-avx512835:
+avx5121141:
 	MOVQ  p+0(FP), AX
 	MOVQ  y_base+8(FP), CX
 	MOVQ  Panel_data+0(AX), DX
@@ -11436,9 +15445,9 @@ avx512835:
 	ADDQ  DX, BX
 	MOVQ  Panel_width+0(AX), AX
 	CMPQ  AX, $0x00000020
-	JL    skip857
+	JL    skip1163
 
-loop858:
+loop1164:
 	VMOVUPD (BX), Y0
 	VMOVUPD 32(BX), Y1
 	VMOVUPD 64(BX), Y2
@@ -11449,9 +15458,9 @@ loop858:
 	VMOVUPD 224(BX), Y7
 	MOVQ    DX, DI
 	MOVQ    x_base+32(FP), R8
-	JMP     test860
+	JMP     test1166
 
-row859:
+row1165:
 	VBROADCASTSD (R8), Y8
 	VFMADD231PD  (DI), Y8, Y0
 	VFMADD231PD  32(DI), Y8, Y1
@@ -11464,9 +15473,9 @@ row859:
 	ADDQ         $0x08, R8
 	ADDQ         SI, DI
 
-test860:
+test1166:
 	CMPQ    DI, BX
-	JB      row859
+	JB      row1165
 	VMOVUPD Y0, (CX)
 	VMOVUPD Y1, 32(CX)
 	VMOVUPD Y2, 64(CX)
@@ -11480,22 +15489,22 @@ test860:
 	ADDQ    $0x00000100, BX
 	SUBQ    $0x00000020, AX
 	CMPQ    AX, $0x00000020
-	JGE     loop858
+	JGE     loop1164
 
-skip857:
+skip1163:
 	CMPQ AX, $0x00000010
-	JL   skip861
+	JL   skip1167
 
-loop862:
+loop1168:
 	VMOVUPD (BX), Y0
 	VMOVUPD 32(BX), Y1
 	VMOVUPD 64(BX), Y2
 	VMOVUPD 96(BX), Y3
 	MOVQ    DX, DI
 	MOVQ    x_base+32(FP), R8
-	JMP     test864
+	JMP     test1170
 
-row863:
+row1169:
 	VBROADCASTSD (R8), Y4
 	VFMADD231PD  (DI), Y4, Y0
 	VFMADD231PD  32(DI), Y4, Y1
@@ -11504,9 +15513,9 @@ row863:
 	ADDQ         $0x08, R8
 	ADDQ         SI, DI
 
-test864:
+test1170:
 	CMPQ    DI, BX
-	JB      row863
+	JB      row1169
 	VMOVUPD Y0, (CX)
 	VMOVUPD Y1, 32(CX)
 	VMOVUPD Y2, 64(CX)
@@ -11516,21 +15525,21 @@ test864:
 	ADDQ    $0x00000080, BX
 	SUBQ    $0x00000010, AX
 	CMPQ    AX, $0x00000010
-	JGE     loop862
+	JGE     loop1168
 
-skip861:
+skip1167:
 	CMPQ AX, $0x0000000c
-	JL   skip865
+	JL   skip1171
 
-loop866:
+loop1172:
 	VMOVUPD (BX), Y0
 	VMOVUPD 32(BX), Y1
 	VMOVUPD 64(BX), Y2
 	MOVQ    DX, DI
 	MOVQ    x_base+32(FP), R8
-	JMP     test868
+	JMP     test1174
 
-row867:
+row1173:
 	VBROADCASTSD (R8), Y3
 	VFMADD231PD  (DI), Y3, Y0
 	VFMADD231PD  32(DI), Y3, Y1
@@ -11538,9 +15547,9 @@ row867:
 	ADDQ         $0x08, R8
 	ADDQ         SI, DI
 
-test868:
+test1174:
 	CMPQ    DI, BX
-	JB      row867
+	JB      row1173
 	VMOVUPD Y0, (CX)
 	VMOVUPD Y1, 32(CX)
 	VMOVUPD Y2, 64(CX)
@@ -11549,29 +15558,29 @@ test868:
 	ADDQ    $0x00000060, BX
 	SUBQ    $0x0000000c, AX
 	CMPQ    AX, $0x0000000c
-	JGE     loop866
+	JGE     loop1172
 
-skip865:
+skip1171:
 	CMPQ AX, $0x00000008
-	JL   skip869
+	JL   skip1175
 
-loop870:
+loop1176:
 	VMOVUPD (BX), Y0
 	VMOVUPD 32(BX), Y1
 	MOVQ    DX, DI
 	MOVQ    x_base+32(FP), R8
-	JMP     test872
+	JMP     test1178
 
-row871:
+row1177:
 	VBROADCASTSD (R8), Y2
 	VFMADD231PD  (DI), Y2, Y0
 	VFMADD231PD  32(DI), Y2, Y1
 	ADDQ         $0x08, R8
 	ADDQ         SI, DI
 
-test872:
+test1178:
 	CMPQ    DI, BX
-	JB      row871
+	JB      row1177
 	VMOVUPD Y0, (CX)
 	VMOVUPD Y1, 32(CX)
 	ADDQ    $0x00000040, CX
@@ -11579,48 +15588,48 @@ test872:
 	ADDQ    $0x00000040, BX
 	SUBQ    $0x00000008, AX
 	CMPQ    AX, $0x00000008
-	JGE     loop870
+	JGE     loop1176
 
-skip869:
+skip1175:
 	CMPQ AX, $0x00000004
-	JL   skip873
+	JL   skip1179
 
-loop874:
+loop1180:
 	VMOVUPD (BX), Y0
 	MOVQ    DX, DI
 	MOVQ    x_base+32(FP), R8
-	JMP     test876
+	JMP     test1182
 
-row875:
+row1181:
 	VBROADCASTSD (R8), Y1
 	VFMADD231PD  (DI), Y1, Y0
 	ADDQ         $0x08, R8
 	ADDQ         SI, DI
 
-test876:
+test1182:
 	CMPQ    DI, BX
-	JB      row875
+	JB      row1181
 	VMOVUPD Y0, (CX)
 	ADDQ    $0x00000020, CX
 	ADDQ    $0x00000020, DX
 	ADDQ    $0x00000020, BX
 	SUBQ    $0x00000004, AX
 	CMPQ    AX, $0x00000004
-	JGE     loop874
+	JGE     loop1180
 
-skip873:
+skip1179:
 	VZEROUPPER
 	RET
 
-portable836:
+portable1142:
 	RET ·feedPortable(SB)
 
 // func correct(p *byte, y []float64, x []float64, keep float64, gain float64, offsetGain float64)
 // Requires: AVX, FMA3
 TEXT ·correct(SB), NOSPLIT, $0-80
 	CMPQ         ·active+0(SB), $0x01
-	JA           avx512877
-	JB           portable878
+	JA           avx5121183
+	JB           portable1184
 	VBROADCASTSD keep+56(FP), Y0
 	VBROADCASTSD gain+64(FP), Y1
 	VBROADCASTSD offsetGain+72(FP), Y2
@@ -11634,9 +15643,9 @@ TEXT ·correct(SB), NOSPLIT, $0-80
 	ADDQ         DX, BX
 	MOVQ         Panel_width+0(AX), AX
 	CMPQ         AX, $0x00000020
-	JL           skip879
+	JL           skip1185
 
-loop880:
+loop1186:
 	VMOVUPD     (CX), Y3
 	VMOVUPD     32(CX), Y4
 	VMOVUPD     64(CX), Y5
@@ -11679,9 +15688,9 @@ loop880:
 	VMULPD      Y1, Y10, Y10
 	MOVQ        DX, DI
 	MOVQ        x_base+32(FP), R8
-	JMP         test882
+	JMP         test1188
 
-row881:
+row1187:
 	VBROADCASTSD (R8), Y11
 	VMULPD       (DI), Y0, Y12
 	VFMADD231PD  Y3, Y11, Y12
@@ -11710,21 +15719,21 @@ row881:
 	ADDQ         $0x08, R8
 	ADDQ         SI, DI
 
-test882:
+test1188:
 	CMPQ DI, BX
-	JB   row881
+	JB   row1187
 	ADDQ $0x00000100, CX
 	ADDQ $0x00000100, DX
 	ADDQ $0x00000100, BX
 	SUBQ $0x00000020, AX
 	CMPQ AX, $0x00000020
-	JGE  loop880
+	JGE  loop1186
 
-skip879:
+skip1185:
 	CMPQ AX, $0x00000010
-	JL   skip883
+	JL   skip1189
 
-loop884:
+loop1190:
 	VMOVUPD     (CX), Y3
 	VMOVUPD     32(CX), Y4
 	VMOVUPD     64(CX), Y5
@@ -11747,9 +15756,9 @@ loop884:
 	VMULPD      Y1, Y6, Y6
 	MOVQ        DX, DI
 	MOVQ        x_base+32(FP), R8
-	JMP         test886
+	JMP         test1192
 
-row885:
+row1191:
 	VBROADCASTSD (R8), Y7
 	VMULPD       (DI), Y0, Y8
 	VFMADD231PD  Y3, Y7, Y8
@@ -11766,21 +15775,21 @@ row885:
 	ADDQ         $0x08, R8
 	ADDQ         SI, DI
 
-test886:
+test1192:
 	CMPQ DI, BX
-	JB   row885
+	JB   row1191
 	ADDQ $0x00000080, CX
 	ADDQ $0x00000080, DX
 	ADDQ $0x00000080, BX
 	SUBQ $0x00000010, AX
 	CMPQ AX, $0x00000010
-	JGE  loop884
+	JGE  loop1190
 
-skip883:
+skip1189:
 	CMPQ AX, $0x0000000c
-	JL   skip887
+	JL   skip1193
 
-loop888:
+loop1194:
 	VMOVUPD     (CX), Y3
 	VMOVUPD     32(CX), Y4
 	VMOVUPD     64(CX), Y5
@@ -11798,9 +15807,9 @@ loop888:
 	VMULPD      Y1, Y5, Y5
 	MOVQ        DX, DI
 	MOVQ        x_base+32(FP), R8
-	JMP         test890
+	JMP         test1196
 
-row889:
+row1195:
 	VBROADCASTSD (R8), Y6
 	VMULPD       (DI), Y0, Y7
 	VFMADD231PD  Y3, Y6, Y7
@@ -11814,21 +15823,21 @@ row889:
 	ADDQ         $0x08, R8
 	ADDQ         SI, DI
 
-test890:
+test1196:
 	CMPQ DI, BX
-	JB   row889
+	JB   row1195
 	ADDQ $0x00000060, CX
 	ADDQ $0x00000060, DX
 	ADDQ $0x00000060, BX
 	SUBQ $0x0000000c, AX
 	CMPQ AX, $0x0000000c
-	JGE  loop888
+	JGE  loop1194
 
-skip887:
+skip1193:
 	CMPQ AX, $0x00000008
-	JL   skip891
+	JL   skip1197
 
-loop892:
+loop1198:
 	VMOVUPD     (CX), Y3
 	VMOVUPD     32(CX), Y4
 	VMOVUPD     (BX), Y5
@@ -11841,9 +15850,9 @@ loop892:
 	VMULPD      Y1, Y4, Y4
 	MOVQ        DX, DI
 	MOVQ        x_base+32(FP), R8
-	JMP         test894
+	JMP         test1200
 
-row893:
+row1199:
 	VBROADCASTSD (R8), Y5
 	VMULPD       (DI), Y0, Y6
 	VFMADD231PD  Y3, Y5, Y6
@@ -11854,21 +15863,21 @@ row893:
 	ADDQ         $0x08, R8
 	ADDQ         SI, DI
 
-test894:
+test1200:
 	CMPQ DI, BX
-	JB   row893
+	JB   row1199
 	ADDQ $0x00000040, CX
 	ADDQ $0x00000040, DX
 	ADDQ $0x00000040, BX
 	SUBQ $0x00000008, AX
 	CMPQ AX, $0x00000008
-	JGE  loop892
+	JGE  loop1198
 
-skip891:
+skip1197:
 	CMPQ AX, $0x00000004
-	JL   skip895
+	JL   skip1201
 
-loop896:
+loop1202:
 	VMOVUPD     (CX), Y3
 	VMOVUPD     (BX), Y4
 	VFMADD231PD Y3, Y2, Y4
@@ -11876,9 +15885,9 @@ loop896:
 	VMULPD      Y1, Y3, Y3
 	MOVQ        DX, DI
 	MOVQ        x_base+32(FP), R8
-	JMP         test898
+	JMP         test1204
 
-row897:
+row1203:
 	VBROADCASTSD (R8), Y4
 	VMULPD       (DI), Y0, Y5
 	VFMADD231PD  Y3, Y4, Y5
@@ -11886,21 +15895,21 @@ row897:
 	ADDQ         $0x08, R8
 	ADDQ         SI, DI
 
-test898:
+test1204:
 	CMPQ DI, BX
-	JB   row897
+	JB   row1203
 	ADDQ $0x00000020, CX
 	ADDQ $0x00000020, DX
 	ADDQ $0x00000020, BX
 	SUBQ $0x00000004, AX
 	CMPQ AX, $0x00000004
-	JGE  loop896
+	JGE  loop1202
 
-skip895:
+skip1201:
 	VZEROUPPER
 	RET
 
-avx512877:
+avx5121183:
 	VBROADCASTSD keep+56(FP), Y0
 	VBROADCASTSD gain+64(FP), Y1
 	VBROADCASTSD offsetGain+72(FP), Y2
@@ -11914,9 +15923,9 @@ avx512877:
 	ADDQ         DX, BX
 	MOVQ         Panel_width+0(AX), AX
 	CMPQ         AX, $0x00000020
-	JL           skip899
+	JL           skip1205
 
-loop900:
+loop1206:
 	VMOVUPD     (CX), Y3
 	VMOVUPD     32(CX), Y4
 	VMOVUPD     64(CX), Y5
@@ -11959,9 +15968,9 @@ loop900:
 	VMULPD      Y1, Y10, Y10
 	MOVQ        DX, DI
 	MOVQ        x_base+32(FP), R8
-	JMP         test902
+	JMP         test1208
 
-row901:
+row1207:
 	VBROADCASTSD (R8), Y11
 	VMULPD       (DI), Y0, Y12
 	VFMADD231PD  Y3, Y11, Y12
@@ -11990,21 +15999,21 @@ row901:
 	ADDQ         $0x08, R8
 	ADDQ         SI, DI
 
-test902:
+test1208:
 	CMPQ DI, BX
-	JB   row901
+	JB   row1207
 	ADDQ $0x00000100, CX
 	ADDQ $0x00000100, DX
 	ADDQ $0x00000100, BX
 	SUBQ $0x00000020, AX
 	CMPQ AX, $0x00000020
-	JGE  loop900
+	JGE  loop1206
 
-skip899:
+skip1205:
 	CMPQ AX, $0x00000010
-	JL   skip903
+	JL   skip1209
 
-loop904:
+loop1210:
 	VMOVUPD     (CX), Y3
 	VMOVUPD     32(CX), Y4
 	VMOVUPD     64(CX), Y5
@@ -12027,9 +16036,9 @@ loop904:
 	VMULPD      Y1, Y6, Y6
 	MOVQ        DX, DI
 	MOVQ        x_base+32(FP), R8
-	JMP         test906
+	JMP         test1212
 
-row905:
+row1211:
 	VBROADCASTSD (R8), Y7
 	VMULPD       (DI), Y0, Y8
 	VFMADD231PD  Y3, Y7, Y8
@@ -12046,21 +16055,21 @@ row905:
 	ADDQ         $0x08, R8
 	ADDQ         SI, DI
 
-test906:
+test1212:
 	CMPQ DI, BX
-	JB   row905
+	JB   row1211
 	ADDQ $0x00000080, CX
 	ADDQ $0x00000080, DX
 	ADDQ $0x00000080, BX
 	SUBQ $0x00000010, AX
 	CMPQ AX, $0x00000010
-	JGE  loop904
+	JGE  loop1210
 
-skip903:
+skip1209:
 	CMPQ AX, $0x0000000c
-	JL   skip907
+	JL   skip1213
 
-loop908:
+loop1214:
 	VMOVUPD     (CX), Y3
 	VMOVUPD     32(CX), Y4
 	VMOVUPD     64(CX), Y5
@@ -12078,9 +16087,9 @@ loop908:
 	VMULPD      Y1, Y5, Y5
 	MOVQ        DX, DI
 	MOVQ        x_base+32(FP), R8
-	JMP         test910
+	JMP         test1216
 
-row909:
+row1215:
 	VBROADCASTSD (R8), Y6
 	VMULPD       (DI), Y0, Y7
 	VFMADD231PD  Y3, Y6, Y7
@@ -12094,21 +16103,21 @@ row909:
 	ADDQ         $0x08, R8
 	ADDQ         SI, DI
 
-test910:
+test1216:
 	CMPQ DI, BX
-	JB   row909
+	JB   row1215
 	ADDQ $0x00000060, CX
 	ADDQ $0x00000060, DX
 	ADDQ $0x00000060, BX
 	SUBQ $0x0000000c, AX
 	CMPQ AX, $0x0000000c
-	JGE  loop908
+	JGE  loop1214
 
-skip907:
+skip1213:
 	CMPQ AX, $0x00000008
-	JL   skip911
+	JL   skip1217
 
-loop912:
+loop1218:
 	VMOVUPD     (CX), Y3
 	VMOVUPD     32(CX), Y4
 	VMOVUPD     (BX), Y5
@@ -12121,9 +16130,9 @@ loop912:
 	VMULPD      Y1, Y4, Y4
 	MOVQ        DX, DI
 	MOVQ        x_base+32(FP), R8
-	JMP         test914
+	JMP         test1220
 
-row913:
+row1219:
 	VBROADCASTSD (R8), Y5
 	VMULPD       (DI), Y0, Y6
 	VFMADD231PD  Y3, Y5, Y6
@@ -12134,21 +16143,21 @@ row913:
 	ADDQ         $0x08, R8
 	ADDQ         SI, DI
 
-test914:
+test1220:
 	CMPQ DI, BX
-	JB   row913
+	JB   row1219
 	ADDQ $0x00000040, CX
 	ADDQ $0x00000040, DX
 	ADDQ $0x00000040, BX
 	SUBQ $0x00000008, AX
 	CMPQ AX, $0x00000008
-	JGE  loop912
+	JGE  loop1218
 
-skip911:
+skip1217:
 	CMPQ AX, $0x00000004
-	JL   skip915
+	JL   skip1221
 
-loop916:
+loop1222:
 	VMOVUPD     (CX), Y3
 	VMOVUPD     (BX), Y4
 	VFMADD231PD Y3, Y2, Y4
@@ -12156,9 +16165,9 @@ loop916:
 	VMULPD      Y1, Y3, Y3
 	MOVQ        DX, DI
 	MOVQ        x_base+32(FP), R8
-	JMP         test918
+	JMP         test1224
 
-row917:
+row1223:
 	VBROADCASTSD (R8), Y4
 	VMULPD       (DI), Y0, Y5
 	VFMADD231PD  Y3, Y4, Y5
@@ -12166,19 +16175,19 @@ row917:
 	ADDQ         $0x08, R8
 	ADDQ         SI, DI
 
-test918:
+test1224:
 	CMPQ DI, BX
-	JB   row917
+	JB   row1223
 	ADDQ $0x00000020, CX
 	ADDQ $0x00000020, DX
 	ADDQ $0x00000020, BX
 	SUBQ $0x00000004, AX
 	CMPQ AX, $0x00000004
-	JGE  loop916
+	JGE  loop1222
 
-skip915:
+skip1221:
 	VZEROUPPER
 	RET
 
-portable878:
+portable1184:
 	RET ·correctPortable(SB)

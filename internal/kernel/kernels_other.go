@@ -58,11 +58,23 @@ func dots(p *product) { dotsPortable(p) }
 
 func transpose(dst, a *Matrix) { transposePortable(dst, a) }
 
+func sparseVecMat(a *Matrix, y []float64, index []int32, values []float64) int {
+	return sparseVecMatPortable(a, y, index, values)
+}
+
+func sparseRankOne(a *Matrix, y []float64, index []int32, values []float64) int {
+	return sparseRankOnePortable(a, y, index, values)
+}
+
 func prefetch(first *byte, size int) { prefetchPortable(first, size) }
 
 func descend(x, mean, square, g []float64, meanKeep, meanGain, squareKeep, squareGain, step, epsilon float64) {
 	descendPortable(x, mean, square, g, meanKeep, meanGain, squareKeep, squareGain, step, epsilon)
 }
+
+func dotBoth(x, y, z []float64) (first, second float64) { return dotBothPortable(x, y, z) }
+
+func axpyBoth(x, y, z []float64, a, b float64) { axpyBothPortable(x, y, z, a, b) }
 
 func pairDot(index []int32, values, pairs []float64) (first, second float64, left int) {
 	return pairDotPortable(index, values, pairs)

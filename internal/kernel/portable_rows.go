@@ -51,3 +51,12 @@ func pairAddPortable(index []int32, values, pairs []float64, first, second float
 	}
 	return 0
 }
+
+func dotBothPortable(x, y, z []float64) (first, second float64) {
+	return dotPortable(x, y), dotPortable(x, z)
+}
+
+func axpyBothPortable(x, y, z []float64, a, b float64) {
+	addScaledPortable(y, y, x, a)
+	addScaledPortable(z, z, x, b)
+}

@@ -78,3 +78,13 @@ func SparsePairAdd(pairs []float64, index []int32, values []float64, first, seco
 
 // The kernels stop at an index that is out of range, and tell that some are left.
 const errPairIndex = "kernel: an index lies outside the pairs"
+
+// DotBoth returns Dot(x, y) and Dot(x, z).
+func DotBoth(x, y, z []float64) (first, second float64) {
+	return dotBoth(x, y[:len(x):len(y)], z[:len(x):len(z)])
+}
+
+// AxpyBoth is Axpy(y, a, x) and Axpy(z, b, x), over the length of x.
+func AxpyBoth(y []float64, a float64, z []float64, b float64, x []float64) {
+	axpyBoth(x, y[:len(x):len(y)], z[:len(x):len(z)], a, b)
+}

@@ -94,3 +94,19 @@ func TestSparsePairsRefuseAnIndexOutOfRange(t *testing.T) {
 		}
 	})
 }
+
+func TestBothIsEachInTurn(t *testing.T) {
+	r, pages := rand.New(rand.NewPCG(6, 6)), newGuarded(t, 3)
+	for n := range 60 {
+		x, y, z := pages[0].hold(draw(r, sources[0], n), true), draw(r, sources[0], n), draw(r, sources[0], n)
+		onEachTier(func() {
+			gotY, gotZ := pages[1].hold(y, true), pages[2].hold(z, true)
+			AxpyBoth(gotY, 0.3, gotZ, -0.7, x)
+			Axpy(y, 0.3, x)
+			Axpy(z, -0.7, x)
+			if first, second := DotBoth(x, gotY, gotZ); first != Dot(x, y) || second != Dot(x, z) || !slices.Equal(gotY, y) || !slices.Equal(gotZ, z) {
+				t.Errorf("%s differs at length %d", Tier(), n)
+			}
+		})
+	}
+}

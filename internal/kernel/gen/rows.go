@@ -12,6 +12,8 @@ import (
 func defineRows() {
 	define("prefetch", "func(first *byte, size int)", func(*tier) { emitPrefetch() })
 	define("descend", "func(x, mean, square, g []float64, meanKeep, meanGain, squareKeep, squareGain, step, epsilon float64)", emitDescend)
+	define("dotBoth", "func(x, y, z []float64) (first, second float64)", emitDotBoth)
+	define("axpyBoth", "func(x, y, z []float64, a, b float64)", emitAxpyBoth)
 	define("pairDot", "func(index []int32, values, pairs []float64) (first, second float64, left int)", emitPairDot)
 	define("pairAdd", "func(index []int32, values, pairs []float64, first, second float64) (left int)", emitPairAdd)
 	// A panel's rows are whole registers of AVX2, which both tiers therefore use.
@@ -186,4 +188,24 @@ func emitPairAdd(*tier) {
 		VFMADD213PD(pair, factors, value)
 		VMOVUPD(value, pair)
 	}), Return("left"))
+}
+
+func emitDotBoth(t *tier) {
+	first, second := t.zeros(vectorLanes), t.zeros(vectorLanes)
+	t.reduce([]string{"x", "y", "z"}, func(i int, read func(string) pack) {
+		x := read("x")
+		addProduct(first[i:i+1], x, read("y"))
+		addProduct(second[i:i+1], x, read("z"))
+	})
+	VMOVSD(t.fold(VADDPD, first), resolved(Return("first")))
+	VMOVSD(t.fold(VADDPD, second), resolved(Return("second")))
+}
+
+func emitAxpyBoth(t *tier) {
+	a, b := t.parameter("a"), t.parameter("b")
+	t.entrywise([]string{"x", "y", "z"}, 4, func(c *cursor) {
+		x := c.read("x")
+		c.write("y", addProduct(c.read("y"), a, x))
+		c.write("z", addProduct(c.read("z"), b, x))
+	})
 }

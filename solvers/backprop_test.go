@@ -1,0 +1,163 @@
+package solvers_test
+
+import (
+	"math"
+	"slices"
+	"testing"
+
+	"gonum.org/v1/gonum/floats"
+	"gonum.org/v1/gonum/mat"
+
+	"github.com/gradus/gradus/model"
+	"github.com/gradus/gradus/model/dataset"
+	"github.com/gradus/gradus/solvers"
+)
+
+func thesisBackprop(t testing.TB) func(seed uint64) solvers.Result {
+	logistic := model.Activation{Function: model.Logistic}
+	p := networkOnFile(t, "thesis/dados.csv", model.Network{Activation: []model.Activation{logistic}, Output: logistic,
+		Bias: new(false), Init: model.Init{Uniform: []float64{0, 1}, Generator: "numpy"}}, model.Objective{Reduce: "sum"})
+	return func(seed uint64) solvers.Result {
+		return minimize(t, p, p.Start(seed), configured(t, `backprop "step":0.3`), solvers.Stop{RelativeChange: 1e-3})
+	}
+}
+
+func TestThesisBackpropRow(t *testing.T) {
+	r := thesisBackprop(t)(1)
+	if r.Iterations != 290 || math.Abs(r.Objective-0.077852141220623) > 1e-13 {
+		t.Errorf("%d passes end at %v", r.Iterations, r.Objective)
+	}
+	const rows = 290 * 200
+	if want := []solvers.Counts{{}, {F: rows, J: rows}, {F: rows, J: rows, Passes: rows}}; !slices.Equal(r.Layers, want) {
+		t.Errorf("the layers count %+v, want %+v", r.Layers, want)
+	}
+}
+
+// correctInTurn is a step of the rule, written with matrices, for tanh units.
+func correctInTurn(layers []*mat.Dense, x, y []float64, step, l2 float64) {
+	apply := func(w *mat.Dense, in []float64) []float64 {
+		var z mat.VecDense
+		z.MulVec(w.T(), mat.NewVecDense(len(in)+1, append(slices.Clone(in), 1)))
+		out := z.RawVector().Data
+		for k, u := range out {
+			out[k] = math.Tanh(u)
+		}
+		return out
+	}
+	deltas := func(errors, out []float64) (d []float64) {
+		for k, e := range errors {
+			d = append(d, e*(1-out[k]*out[k]))
+		}
+		return d
+	}
+	levels := [][]float64{x}
+	for l, w := range layers {
+		levels = append(levels, apply(w, levels[l]))
+	}
+	errors := floats.SubTo(make([]float64, len(y)), levels[len(layers)], y)
+	for l, w := range slices.Backward(layers) {
+		delta := deltas(errors, levels[l+1])
+		for i, in := range levels[l] {
+			floats.Scale(1-step*l2, w.RawRowView(i))
+			floats.AddScaled(w.RawRowView(i), -step*in, delta)
+		}
+		floats.AddScaled(w.RawRowView(len(levels[l])), -step, delta)
+		delta, errors = deltas(errors, apply(w, levels[l])), nil
+		for i := range levels[l] {
+			errors = append(errors, floats.Dot(w.RawRowView(i), delta))
+		}
+	}
+}
+
+func TestBackpropUsesTheCorrectedLayerAbove(t *testing.T) {
+	for _, widths := range [][]int{{3, 5, 1}, {2, 6, 5, 3}, {4, 3, 1, 2, 1}} {
+		inputs, outputs := widths[0], widths[len(widths)-1]
+		rows := drawnRows{n: 9, inputs: inputs, outputs: outputs}.rows()
+		p := fitNetwork(t, model.Network{Hidden: widths[1 : len(widths)-1], Output: model.Activation{Function: model.Tanh}},
+			model.Objective{L2: model.Penalty{Weight: 0.05}}, rows)
+		want, layers := p.Start(1), []*mat.Dense{}
+		got := minimize(t, p, want, configured(t, `backprop "step":0.2`), solvers.Stop{MaxIterations: 1})
+		for l, rest := 1, want; l < len(widths); l++ {
+			size := (widths[l-1] + 1) * widths[l]
+			layers, rest = append(layers, mat.NewDense(widths[l-1]+1, widths[l], rest[:size])), rest[size:]
+		}
+		for i := range rows.N {
+			correctInTurn(layers, rows.X[i*inputs:][:inputs], rows.Y[i*outputs:][:outputs], 0.2, 0.05)
+		}
+		if !floats.EqualApprox(got.X, want, 1e-12) {
+			t.Errorf("%v: got %v, want %v", widths, got.X, want)
+		}
+	}
+}
+
+// A linear output is not evaluated again, so the hidden layer costs no objective.
+func TestBackpropCountsByLayerWithinItsBudget(t *testing.T) {
+	p := fitNetwork(t, model.Network{Hidden: []int{3, 3}}, model.Objective{}, drawnRows{n: 10, inputs: 2, outputs: 1}.rows())
+	r := minimize(t, p, p.Start(1), &solvers.Backprop{}, solvers.Stop{MaxEvals: 5})
+	if want := []solvers.Counts{{}, {F: 20, J: 20}, {J: 20}, {F: 20, J: 20, Passes: 20}}; !slices.Equal(r.Layers, want) || r.Reason != "max_evals" {
+		t.Errorf("the layers count %+v (%s), want %+v", r.Layers, r.Reason, want)
+	}
+}
+
+// gate is the truth table of a function of two bits, as a threshold unit's problem.
+func gate(t *testing.T, output model.Function, truth ...float64) *model.Problem {
+	rows := &dataset.Rows{N: 4, Inputs: 2, Outputs: 1, X: []float64{0, 0, 0, 1, 1, 0, 1, 1}, Y: truth, Classes: 2, Coded: true, Levels: [2]float64{0, 1}}
+	for _, y := range truth {
+		rows.Class = append(rows.Class, int32(y))
+	}
+	return fitNetwork(t, model.Network{Hidden: []int{}, Output: model.Activation{Function: output}}, model.Objective{}, rows)
+}
+
+func TestPerceptronLearnsAndButNotXor(t *testing.T) {
+	for _, output := range []model.Function{model.Step, model.Sign} {
+		and := gate(t, output, 0, 0, 0, 1)
+		xor := gate(t, output, 0, 1, 1, 0)
+		for _, order := range []solvers.RowOrder{solvers.CyclicOrder, solvers.ShuffleOrder, solvers.RandomOrder} {
+			for seed := range uint64(20) {
+				options := solvers.Options{Seed: seed, Stop: solvers.Stop{MaxIterations: 200}}
+				r, err := solvers.Minimize(t.Context(), and, and.Start(seed), &solvers.Perceptron{Order: order}, options)
+				if err != nil || r.Status != solvers.Converged || r.Objective != 0 {
+					t.Errorf("and, %s, %s, seed %d: %s at %g (%v)", output, order, seed, r.Status, r.Objective, err)
+				}
+				r, err = solvers.Minimize(t.Context(), xor, xor.Start(seed), &solvers.Perceptron{Order: order}, options)
+				if err != nil || r.Status != solvers.Budget || r.Objective == 0 {
+					t.Errorf("xor, %s, %s, seed %d: %s at %g (%v)", output, order, seed, r.Status, r.Objective, err)
+				}
+			}
+		}
+	}
+}
+
+// From zero, row (0, 0) and then row (1, 1) come out wrong.
+func TestPerceptronFollowsHebbsRule(t *testing.T) {
+	and := gate(t, model.Step, 0, 0, 0, 1)
+	r := minimize(t, and, make([]float64, 3), &solvers.Perceptron{Step: 0.5}, solvers.Stop{MaxIterations: 1})
+	if want := []float64{0.5, 0.5, 0}; !slices.Equal(r.X, want) {
+		t.Errorf("got %v, want %v", r.X, want)
+	}
+}
+
+// The plane nearest to and's targets of ±1 is x₁ + x₂ − 1.5.
+func TestAdalineFitsTheSumsBehindAThreshold(t *testing.T) {
+	for _, output := range []model.Function{model.Step, model.Sign} {
+		and := gate(t, output, 0, 0, 0, 1)
+		for text, tolerance := range map[string]float64{`adaline`: 1e-9, `adaline "batch":1,"step":0.2,"decay":0.05`: 0.01} {
+			r := minimize(t, and, and.Start(1), configured(t, text), solvers.Stop{MaxIterations: 2000})
+			if !floats.EqualApprox(r.X, []float64{1, 1, -1.5}, tolerance) || r.Objective != 0 {
+				t.Errorf("%s on %s: %v with an objective of %g", text, output, r.X, r.Objective)
+			}
+		}
+	}
+}
+
+func TestOnlyTheClassicRulesTakeThresholds(t *testing.T) {
+	and, rows := gate(t, model.Step, 0, 0, 0, 1), drawnRows{n: 4, inputs: 2, outputs: 1}.rows()
+	deep := fitNetwork(t, model.Network{Activation: []model.Activation{{Function: model.Sign}}}, model.Objective{}, rows)
+	for _, method := range solvers.Methods() {
+		_, single := solvers.Vet(and, method.New())
+		_, several := solvers.Vet(deep, method.New())
+		if classic := method.Name == "perceptron" || method.Name == "adaline"; method.BuiltIn() && ((single == nil) != classic || several == nil) {
+			t.Errorf("%s: a threshold unit gives %v, and hidden ones %v", method.Name, single, several)
+		}
+	}
+}
