@@ -68,6 +68,9 @@ func (p *Plan) describeLaunch() results.Launch {
 	for i := range e.Tables {
 		outline.Tables = append(outline.Tables, settings.JSON(&e.Tables[i]))
 	}
+	for i := range e.Plots {
+		outline.Plots = append(outline.Plots, settings.JSON(&e.Plots[i]))
+	}
 	launch := results.Launch{Experiment: e.Name, StartedAt: time.Now(), Source: e.Source, Dir: e.Dir, Outline: outline,
 		Numerics: solvers.NumericsVersion, CPU: machine.CPU(), Workers: p.options.Workers, Planned: p.Total(), Sharding: p.sharding()}
 	launch.Version, launch.GitCommit = build.Version()

@@ -103,10 +103,11 @@ func (d *dealer) dealRuns(seeds int) hand {
 	return h
 }
 
-// dealWhole deals all the seeds of a task to one shard.
+// dealWhole deals all the seeds of a task to one shard. These go round from the
+// last shard, which the single runs reach last.
 func (d *dealer) dealWhole(seeds int) hand {
 	d.wholes++
-	if !d.shard.gets(d.wholes - 1) {
+	if mirrored := (Shard{d.shard.Count + 1 - d.shard.Index, d.shard.Count}); !mirrored.gets(d.wholes - 1) {
 		return hand{}
 	}
 	return hand{count: seeds, shard: Shard{1, 1}}
