@@ -23,8 +23,13 @@ func (b *block) gather(buffer *[]float64, data []float64, cols int) kernel.Matri
 	if b.list == nil {
 		return kernel.Shape(data[b.first*cols:], b.n, cols)
 	}
-	m := b.matrix(buffer, b.n, cols)
-	for r, i := range b.list[b.first:][:b.n] {
+	// Asking for the next rows early overlaps their waits on memory.
+	const ahead = 4
+	m, list := b.matrix(buffer, b.n, cols), b.list[b.first:][:b.n]
+	for r, i := range list {
+		if r+ahead < len(list) {
+			kernel.Prefetch(data[int(list[r+ahead])*cols:][:cols])
+		}
 		copy(m.Row(r), data[int(i)*cols:])
 	}
 	return m

@@ -135,13 +135,6 @@ func TestBadShapesPanic(t *testing.T) {
 		"view past data":  func() { MulAB(NewMatrix(4, 4), Assign, square.View(1, 0, 4, 4), square) },
 		"transpose":       func() { Transpose(NewMatrix(4, 5), square) },
 	} {
-		func() {
-			defer func() {
-				if recover() == nil {
-					t.Errorf("%s: no panic", name)
-				}
-			}()
-			f()
-		}()
+		mustPanic(t, name, f)
 	}
 }
