@@ -105,6 +105,7 @@ func (s *shiftSearch) between() float64 {
 func (s *shiftSearch) tryShift(p []float64, shift, radius float64) (next float64, done bool) {
 	if k := linalg.Cholesky(s.r, s.b.Matrix, shift); k >= 0 {
 		s.low = max(s.low, shift+s.shortfall(k))
+		s.high = max(s.high, 1.01*s.low) // the upper bound itself may leave the matrix singular
 		return s.between(), false
 	}
 	kernel.Scale(p, -1, s.g)
