@@ -13,7 +13,10 @@ import (
 func Example() {
 	valley := &solvers.Function{
 		Variables: 2,
-		F:         func(x []float64) float64 { return 100*math.Pow(x[1]-x[0]*x[0], 2) + math.Pow(1-x[0], 2) },
+		F: func(x []float64) float64 {
+			across, along := x[1]-x[0]*x[0], 1-x[0]
+			return 100*across*across + along*along
+		},
 		Grad: func(g, x []float64) {
 			g[1] = 200 * (x[1] - x[0]*x[0])
 			g[0] = -2*x[0]*g[1] - 2*(1-x[0])

@@ -91,9 +91,7 @@ func goldenDigests(t *testing.T) map[string]string {
 	}
 	// Between them, these ask a network for everything that it offers.
 	for _, name := range []string{"lbfgs", "newton", "newton-cg", "trust-exact", "trust-ncg", "trf", "sgd", "perceptron"} {
-		if method, ok := solvers.Lookup(name); ok {
-			pin(name, method.New(), networks)
-		}
+		pin(name, configured(t, name), networks)
 	}
 	for _, rule := range stepRules() {
 		pin("bfgs with "+string(rule), &solvers.BFGS{LineSearch: solvers.LineSearch{Rule: rule}}, subjects[1:2])

@@ -73,7 +73,7 @@ func (l Layerwise) solveLayer(run *Run, x []float64, k, from, to int) error {
 		stepsLeft = layerPasses
 	}
 	enough := func([]float64) bool { return false }
-	if own, ok := l.Solver.(SelfStopping); !(ok && own.HasTolerance()) && inner.Lacks(NeedGradient) == nil {
+	if own, ok := l.Solver.(SelfStopping); (!ok || !own.HasTolerance()) && inner.Lacks(NeedGradient) == nil {
 		enough = watchGradient(run, inner, x, from, to)
 	}
 	inner.accept = func(layer []float64) bool {

@@ -27,7 +27,8 @@ const (
 )
 
 // LineSearch holds the settings of every method that picks a direction and
-// then a step along it.
+// then a step along it. Where rounding hides the decrease, a step is judged by
+// the slopes at its ends, and f may rise by up to 2⁻⁴⁶ of itself.
 type LineSearch struct {
 	Rule   StepRule `key:"line_search" default:"strong-wolfe" choices:"armijo|goldstein|wolfe|strong-wolfe|exact" help:"Conditions that the step along each direction must meet."`
 	C1     float64  `key:"c1" default:"1e-4" range:"(0,1)" help:"armijo and both Wolfe rules: share of the predicted decrease that a step must reach."`

@@ -124,7 +124,7 @@ func TestSmoothMethodsOnAwkwardFunctions(t *testing.T) {
 	}
 }
 
-// Four of the problems lead through points where the Hessian is indefinite.
+// Several of the problems lead through points where the Hessian is indefinite.
 func TestSecondOrderMethodsSolveTheClassics(t *testing.T) {
 	minima := map[string]float64{"freudenstein-roth": 24.49212683962, "bard": 0.004107438653289}
 	for _, name := range []string{"newton", "newton-cg", "dogleg", "trust-ncg", "trust-exact"} {

@@ -124,7 +124,7 @@ func TestSmoothMethodsReachLogisticOptima(t *testing.T) {
 			for _, name := range []string{"afg", "cg", "lbfgs", "bfgs", "newton", "newton-cg", "dogleg", "trust-ncg", "trust-exact"} {
 				result := minimize(t, problem, make([]float64, problem.Dim()), configured(t, name), solvers.Stop{})
 				gap := result.Objective - optimum
-				t.Logf("%s: gap %.1e after %d iterations and %d passes (%s) %.1f", name, gap, result.Iterations, result.Counts.Passes/result.Rows, result.Reason, result.Seconds)
+				t.Logf("%s: gap %.1e after %d iterations and %d passes (%s)", name, gap, result.Iterations, result.Counts.Passes/result.Rows, result.Reason)
 				if result.Status != solvers.Converged || math.Abs(gap) > 1e-9 {
 					t.Errorf("%s: %s with a gap of %g", name, result.Status, gap)
 				}
