@@ -16,17 +16,47 @@ import (
 // A contest gathers the trials of a tuned task.
 type contest struct {
 	mu      sync.Mutex
-	scores  [][]float64 // by candidate
+	trials  [][]results.Finished // by candidate
 	awaited int
 }
 
-// add enters a trial's score, and reports whether it was the last.
-func (c *contest) add(candidate int, score float64) bool {
+// add enters a trial, and reports whether it was the last.
+func (c *contest) add(candidate int, trial results.Finished) bool {
 	c.mu.Lock()
 	defer c.mu.Unlock()
-	c.scores[candidate] = append(c.scores[candidate], score)
+	c.trials[candidate] = append(c.trials[candidate], trial)
 	c.awaited--
 	return c.awaited == 0
+}
+
+// measure returns one figure of each trial, sorted within each candidate.
+func (c *contest) measure(figure func(results.Finished) float64) [][]float64 {
+	figures := make([][]float64, len(c.trials))
+	for i, trials := range c.trials {
+		for _, trial := range trials {
+			figures[i] = append(figures[i], figure(trial))
+		}
+		slices.Sort(figures[i])
+	}
+	return figures
+}
+
+// scores returns what the choice minimises. Runs that stop at a target all end
+// just below it, by chance, so they are compared by their passes instead.
+func (c *contest) scores(by string, target *float64) [][]float64 {
+	if by == experiments.ByValidation {
+		return c.measure(func(trial results.Finished) float64 { return trial.ValidationLoss })
+	}
+	costs := c.measure(func(trial results.Finished) float64 {
+		if target != nil && trial.Objective <= *target {
+			return trial.Passes
+		}
+		return math.Inf(1)
+	})
+	if slices.ContainsFunc(costs, func(sorted []float64) bool { return !math.IsInf(summary.Median(sorted), 1) }) {
+		return costs
+	}
+	return c.measure(func(trial results.Finished) float64 { return trial.Objective })
 }
 
 // tune schedules every candidate on the tuning seeds. Whoever finishes the last
@@ -34,17 +64,13 @@ func (c *contest) add(candidate int, score float64) bool {
 func (s *scheduler) tune(share share) error {
 	seeds := s.Experiment.Tuning.Seeds
 	trials := len(share.recipes) * seeds.Len()
-	c := &contest{scores: make([][]float64, len(share.recipes)), awaited: trials}
+	c := &contest{trials: make([][]results.Finished, len(share.recipes)), awaited: trials}
 	for i, r := range share.recipes {
 		report := func(trial results.Finished) error {
-			score := trial.Objective
-			if s.Experiment.Tuning.By == experiments.ByValidation {
-				score = trial.ValidationLoss
-			}
-			if !c.add(i, score) {
+			if !c.add(i, trial) {
 				return nil
 			}
-			winner, warning := choose(share.Candidates, c.scores)
+			winner, warning := choose(share.Candidates, c.scores(s.Experiment.Tuning.By, share.Config.Stop.Target))
 			cell := s.candidateCell(share, results.Result, winner)
 			cell.Trials, cell.Warning = trials, warning
 			if warning != "" {
@@ -74,12 +100,11 @@ func (s *scheduler) offerAll(cell *results.Cell, r *recipe, seeds experiments.Se
 	return nil
 }
 
-// choose returns the first candidate with the least median score, and what a
+// choose returns the first candidate with the least median of its sorted scores, and what a
 // reader should know about that choice.
 func choose(candidates []experiments.Candidate, scores [][]float64) (winner int, warning string) {
 	least, anyFinite := math.Inf(1), false
 	for i, trials := range scores {
-		slices.Sort(trials)
 		anyFinite = anyFinite || !math.IsInf(trials[0], 1)
 		if median := summary.Median(trials); median < least {
 			winner, least = i, median

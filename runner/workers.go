@@ -41,7 +41,7 @@ func work(ctx context.Context, q *queue, workers int, keep func(*results.Run) er
 			return context.Cause(ctx) // cut short, which is no result
 		}
 		run.Cell, run.CPU, run.Workers = b.cell, machine.CPU(), workers
-		seconds, outcome := time.Since(began).Seconds(), results.Finished{Objective: run.Objective, ValidationLoss: run.ValidationLoss}
+		seconds, outcome := time.Since(began).Seconds(), run.Finished()
 		err := keep(run)
 		if err == nil && b.report != nil {
 			err = b.report(outcome)

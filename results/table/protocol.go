@@ -117,6 +117,8 @@ func (b *builder) noteTuning() {
 	by := "median final training objective"
 	if b.Outline.TuningBy == "validation" {
 		by = "median validation loss"
+	} else if slices.ContainsFunc(b.cells, tunedToTarget) {
+		by = "median passes to the target or, where no values reach it, the " + by
 	}
 	if b.Outline.Hindsight {
 		b.warn("Tuned in hindsight, by the " + by + " on the results' own seeds, which favours the tuned solvers.")
@@ -128,6 +130,10 @@ func (b *builder) noteTuning() {
 			b.warn("Tuning " + listed(distinct(alike, func(i int) string { return b.describe(b.cells[i]) }), "; ") + ": " + warning + ".")
 		}
 	}
+}
+
+func tunedToTarget(c *results.Cell) bool {
+	return len(c.Tuned) > 0 && slices.ContainsFunc(c.Settings(), func(s results.Setting) bool { return s.Path == "stop.target" })
 }
 
 // describe names a cell by its solver, and by the other keys that the table shows.
