@@ -2,7 +2,6 @@ package cli
 
 import (
 	"io"
-	"os"
 	"path/filepath"
 	"strings"
 
@@ -36,8 +35,8 @@ solvers that fit the size. Without a file, the experiment generates its rows.`,
 			if err := settings.Check(new(spec)); err != nil {
 				return badinput.Mark(err)
 			}
-			if info, err := os.Stat(output); err == nil && info.Size() > 0 && !force {
-				return badinput.Errorf("%s exists; name another file, or replace it with --force", output)
+			if err := refuseOverwrite(output, force); err != nil {
+				return err
 			}
 			plan, err := starter.Draft(command.Context(), spec)
 			if err != nil {

@@ -100,7 +100,7 @@ func (p *Plan) chooseProblem(t *datafile.Table) (classes bool, err error) {
 const (
 	flopsPerSecond = 4e9
 	flopsPerRow    = 1000 // the cost of visiting a row, whatever the network
-	seconds        = 30
+	seconds        = 20
 )
 
 // chooseTraining picks the network, solvers that suit its size, and the largest
@@ -130,7 +130,7 @@ func (p *Plan) chooseTraining(train *dataset.Rows) {
 	default:
 		p.Solvers, round = []string{"lbfgs", "cg", "sgd", "adam"}, 4*pass
 	}
-	for _, budget := range [][2]int{{10, 200}, {5, 200}, {5, 100}, {3, 100}, {3, 50}, {1, 50}, {1, 20}, {1, 10}, {1, 5}, {1, 2}} {
+	for _, budget := range [][2]int{{10, 200}, {10, 100}, {10, 50}, {3, 50}, {3, 20}, {1, 20}, {1, 10}, {1, 5}, {1, 2}} {
 		if p.Seeds, p.Passes = budget[0], budget[1]; float64(p.Seeds*p.Passes)*round <= seconds*flopsPerSecond {
 			return
 		}

@@ -8,10 +8,8 @@ import (
 	"github.com/gradus/gradus/model/dataset/datafile"
 )
 
-// encode returns the given rows as a network meets them. If room is large
-// enough for the inputs, they are written there. It may be the table's own
-// cells, since rows rise and each is read before its place is written.
-func (b *binding) encode(rows []int32, room []float64) (*Rows, error) {
+// encode returns the given rows as a network meets them.
+func (b *binding) encode(rows []int32) (*Rows, error) {
 	if len(rows) == 0 {
 		return nil, nil
 	}
@@ -31,13 +29,13 @@ func (b *binding) encode(rows []int32, room []float64) (*Rows, error) {
 		r.Sparse = b.encodeSparse(rows)
 		return r, nil
 	}
-	if len(room) < b.table.Rows*r.Inputs {
-		if err := datafile.Fits(8 * float64(r.N) * float64(r.Inputs)); err != nil {
-			return nil, fmt.Errorf("with %d inputs after encoding, %w", r.Inputs, err)
-		}
-		room = make([]float64, r.N*r.Inputs)
+	if b.inPlace {
+		r.X = slices.Clip(b.table.Cells[int(rows[0])*len(b.table.Columns):][:r.N*r.Inputs])
+	} else if err := datafile.Fits(8 * float64(r.N) * float64(r.Inputs)); err != nil {
+		return nil, fmt.Errorf("with %d inputs after encoding, %w", r.Inputs, err)
+	} else {
+		r.X = make([]float64, r.N*r.Inputs)
 	}
-	r.X = room[: r.N*r.Inputs : r.N*r.Inputs]
 	b.encodeInputs(r, rows)
 	return r, nil
 }
@@ -51,7 +49,7 @@ func (b *binding) encodeInputs(r *Rows, rows []int32) {
 	}
 	cells := make([]float64, len(b.table.Columns))
 	for n, i := range rows {
-		copy(cells, b.table.Row(int(i)))
+		copy(cells, b.table.Row(int(i))) // x may overlap the row
 		x := r.X[n*r.Inputs:]
 		for k, j := range b.inputs {
 			f := &b.Inputs[k]

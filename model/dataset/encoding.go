@@ -81,7 +81,7 @@ func (e *Encoding) Encode(t *datafile.Table, note func(string)) (inputs *Rows, k
 		kept, err = b.usableRows()
 	}
 	if err == nil {
-		inputs, err = b.encode(kept, nil)
+		inputs, err = b.encode(kept)
 	}
 	return inputs, kept, blame(t, err)
 }
@@ -100,6 +100,7 @@ type binding struct {
 	table           *datafile.Table
 	inputs, targets []int
 	note            func(string)
+	inPlace         bool // whether inputs overwrite the cells of their rows, which must then be consecutive
 }
 
 func (b *binding) notef(format string, args ...any) {
@@ -128,7 +129,7 @@ func (e *Encoding) bind(t *datafile.Table, withTargets bool, note func(string)) 
 			return nil, strayWord(t, j)
 		}
 	}
-	return &binding{e, t, columns[:len(e.Inputs)], columns[len(e.Inputs):], note}, nil
+	return &binding{Encoding: e, table: t, inputs: columns[:len(e.Inputs)], targets: columns[len(e.Inputs):], note: note}, nil
 }
 
 func byName(t *datafile.Table, fields []Field) (columns []int, err error) {

@@ -7,6 +7,7 @@ import (
 	"slices"
 
 	"github.com/gradus/gradus/internal/random"
+	"github.com/gradus/gradus/model/dataset/datafile"
 )
 
 // partition holds the rows of a table by their use, each in the file's order.
@@ -44,6 +45,29 @@ func (s Spec) divide(rows []int32, fold int, class func(row int32) int) (partiti
 	slices.Sort(p.validation)
 	slices.Sort(p.test)
 	return p, nil
+}
+
+// arrange moves the rows of t so that each part's are consecutive, and
+// renumbers the parts to match. Rows in no part end up last.
+func (p partition) arrange(t *datafile.Table) {
+	const unused = -1
+	place, next := slices.Repeat([]int32{unused}, t.Rows), int32(0)
+	for _, part := range [][]int32{p.train, p.validation, p.test} {
+		for k, row := range part {
+			place[row], part[k] = next, next
+			next++
+		}
+	}
+	for i := range place {
+		for place[i] != unused && int(place[i]) != i {
+			to := place[i]
+			a, b := t.Row(i), t.Row(int(to))
+			for j := range a {
+				a[j], b[j] = b[j], a[j]
+			}
+			place[i], place[to] = place[to], to
+		}
+	}
 }
 
 // count returns how many of n rows a share holds out: the nearest number, but

@@ -44,8 +44,8 @@ type request struct {
 	classes bool
 }
 
-// split prepares the rows of t. If it may consume t, the training inputs take
-// the place of its cells.
+// split prepares the rows of t. If it may consume t, the inputs take the
+// place of its cells.
 func (r request) split(t *datafile.Table, consume bool) (*Split, error) {
 	roles, err := r.Roles(t)
 	if err != nil {
@@ -55,22 +55,22 @@ func (r request) split(t *datafile.Table, consume bool) (*Split, error) {
 		return nil, err
 	}
 	s := &Split{Encoding: &Encoding{Columns: len(t.Columns), Named: t.Named, Missing: r.Missing, MissingValues: r.MissingValues}}
-	b := &binding{s.Encoding, t, roles.Inputs, roles.Targets, s.note}
+	b := &binding{Encoding: s.Encoding, table: t, inputs: roles.Inputs, targets: roles.Targets, note: s.note}
 	p, err := r.learn(b, roles)
 	if err != nil {
 		return nil, err
 	}
-	if s.Validation, err = b.encode(p.validation, nil); err != nil {
+	// One-hot codes may need more room than the cells give.
+	if b.inPlace = consume && t.Sparse == nil && b.InputCount() <= len(t.Columns); b.inPlace {
+		p.arrange(t)
+	}
+	if s.Train, err = b.encode(p.train); err != nil {
 		return nil, err
 	}
-	if s.Test, err = b.encode(p.test, nil); err != nil {
+	if s.Validation, err = b.encode(p.validation); err != nil {
 		return nil, err
 	}
-	var room []float64
-	if consume {
-		room = t.Cells
-	}
-	s.Train, err = b.encode(p.train, room)
+	s.Test, err = b.encode(p.test)
 	return s, err
 }
 
@@ -145,7 +145,7 @@ func (s *Split) heldOut(t *datafile.Table) (*Rows, error) {
 	if err != nil {
 		return nil, err
 	}
-	return b.encode(rows, nil)
+	return b.encode(rows)
 }
 
 // hash returns the SHA-256 of everything that a run can see of the data.

@@ -299,6 +299,23 @@ func TestLoaderSharesSplitsAndReadsOnce(t *testing.T) {
 	}
 }
 
+func TestPreparingInPlaceChangesNothing(t *testing.T) {
+	content := "x,c,unused,y\n" + lines(50, func(i int) string {
+		return fmt.Sprint(i, ",", "ab"[i%2:][:1], ",0,", []string{"1", "2", "", "3", "4"}[i%5])
+	})
+	l := folder(t, "data", content)
+	spec := Spec{File: "data", Ignore: []string{"unused"}, Missing: MissingDrop, Test: Holdout{Share: 0.3}, Validation: Holdout{Share: 0.2}}
+	settings.Fill(&spec)
+	table, err := l.Read(t.Context(), spec)
+	if err != nil {
+		t.Fatal(err)
+	}
+	s, err := request{Spec: spec}.split(table, true)
+	if err != nil || s.hash() != mustPrepare(t, l, spec).Hash || &s.Train.X[0] != &table.Cells[0] {
+		t.Errorf("the split differs, or is a copy: %v", err)
+	}
+}
+
 func TestLargeTableIsPreparedInPlace(t *testing.T) {
 	spec := Spec{Generate: &Generator{Function: "friedman", Rows: 50_000, Inputs: 100}, Scale: ScaleStandard, Test: Holdout{Share: 0.2}}
 	l := &Loader{}

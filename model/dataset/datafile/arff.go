@@ -28,7 +28,7 @@ func readARFF(s source) (*Table, error) {
 	if err != nil {
 		return nil, err
 	}
-	rows, err := s.mostRows(len(attributes))
+	rows, _, err := s.census(8*len(attributes), 0)
 	if err != nil {
 		return nil, err
 	}

@@ -34,6 +34,9 @@ type trial struct {
 	fitting, numbers, words int // rows of the usual width, and the cells in them
 }
 
+// mostPreamble bounds the blank lines and comments that may precede a table.
+const mostPreamble = 100_000
+
 var excelHint = regexp.MustCompile(`^"?sep=(.)"?\s*$`)
 
 func (s source) findDialect() (dialect, error) {
@@ -74,11 +77,11 @@ func (s source) sample() (head []byte, hint byte, err error) {
 	if err != nil {
 		return nil, 0, err
 	}
-	const enoughBytes, fewestRows, mostLines = 256 << 10, 8, 100_000
+	const enoughBytes, fewestRows = 256 << 10, 8
 	skipped := *cmp.Or(s.Skip, new(0))
 	for rows := 0; rows < sampleRows && (rows < fewestRows || len(head) < skipped+enoughBytes); {
 		line, ok := text.next()
-		if !ok || len(head) > longestLine || text.number > skipped+mostLines {
+		if !ok || len(head) > longestLine || text.number > skipped+mostPreamble {
 			break
 		}
 		if match := excelHint.FindSubmatch(line); match != nil && text.number == 1 {

@@ -11,6 +11,7 @@ import (
 	"os"
 	"path/filepath"
 	"reflect"
+	"runtime"
 	"strings"
 	"testing"
 	"time"
@@ -254,6 +255,23 @@ func TestCorruptFilesNeverPanic(t *testing.T) {
 			}
 		}
 	})
+}
+
+// The sizes in the header of an .xls file's container must not be trusted.
+func TestCorruptContainerTakesLittleMemory(t *testing.T) {
+	book := unpacked(t, "book.xls.gz")
+	for at := 24; at < 80; at++ {
+		for _, value := range []byte{0x10, 0x7f, 0xff} {
+			content := bytes.Clone(book)
+			content[at] = value
+			var before, after runtime.MemStats
+			runtime.ReadMemStats(&before)
+			_, _ = workbookStream(content)
+			if runtime.ReadMemStats(&after); after.TotalAlloc-before.TotalAlloc > 100<<20 {
+				t.Errorf("%#x at byte %d takes %d bytes", value, at, after.TotalAlloc-before.TotalAlloc)
+			}
+		}
+	}
 }
 
 func FuzzRead(f *testing.F) {

@@ -20,11 +20,16 @@ type feature struct {
 // readLIBSVM reads lines of the form "label index:value index:value …".
 // Indices count from 1, unless one is 0.
 func readLIBSVM(s source) (*Table, error) {
+	rows, values, err := s.census(16, 12)
+	if err != nil {
+		return nil, err
+	}
 	text, err := s.lines()
 	if err != nil {
 		return nil, err
 	}
-	t := &Table{Columns: []Column{{Name: "label", Named: true}}, Sparse: &Sparse{Start: []int{0}}, FirstIndex: 1}
+	t := &Table{Columns: []Column{{Name: "label", Named: true}}, Cells: make([]float64, 0, rows), FirstIndex: 1}
+	t.Sparse = &Sparse{make([]int, 1, rows+1), make([]int32, 0, values), make([]float64, 0, values)}
 	var features []feature
 	for line, ok := text.next(); ok; line, ok = text.next() {
 		line, _, _ = bytes.Cut(line, []byte("#"))
@@ -37,10 +42,6 @@ func readLIBSVM(s source) (*Table, error) {
 		}
 		t.addExample(label, features)
 		t.addRow(text.number)
-		const perValue, perRow = 2 * 12, 2 * 16 // twice their size, as the slices grow
-		if err := Fits(float64(perValue*len(t.Sparse.Values) + perRow*t.Rows)); err != nil {
-			return nil, err
-		}
 	}
 	t.Dialect = fmt.Sprintf("indices from %d", t.FirstIndex)
 	return t, text.err()

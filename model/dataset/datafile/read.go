@@ -125,7 +125,7 @@ func (s source) detectFormat() (string, error) {
 	}
 	const enough = 100 // lines without features that may precede LIBSVM's first pair
 	seen := 0
-	for line, ok := text.next(); ok && seen < enough; line, ok = text.next() {
+	for line, ok := text.next(); ok && seen < enough && text.number < mostPreamble; line, ok = text.next() {
 		line = bytes.TrimSpace(line[:min(len(line), 1000)])
 		switch {
 		case len(line) == 0 || hasCommentMark(line):

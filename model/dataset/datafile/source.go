@@ -38,9 +38,10 @@ type source struct {
 
 // open returns the file's content, unpacked.
 func (s source) open() (io.Reader, error) {
-	raw := bufio.NewReaderSize(io.NewSectionReader(s.file, 0, s.file.Size()), 64<<10)
+	file := io.NewSectionReader(s.file, 0, s.file.Size())
+	raw := bufio.NewReaderSize(file, int(min(file.Size(), 64<<10)))
 	magic, _ := raw.Peek(4) // an error shows again at the next read
-	content := &guarded{s.ctx, raw, 0, max(freeExpansion, mostExpansion*s.file.Size())}
+	content := &guarded{ctx: s.ctx, reader: raw, packed: file}
 	switch {
 	case bytes.HasPrefix(magic, gzipMagic):
 		unpacked, err := gzip.NewReader(raw)
@@ -73,11 +74,13 @@ func (s source) all() ([]byte, error) {
 	return content, Fits(expansion * float64(len(content)))
 }
 
-// guarded is a reader that can be cancelled and has a limit.
+// guarded is a reader that can be cancelled, and that stops as soon as it has
+// made too much of the packed bytes behind it.
 type guarded struct {
-	ctx         context.Context
-	reader      io.Reader
-	read, limit int64
+	ctx    context.Context
+	reader io.Reader
+	packed *io.SectionReader
+	read   int64
 }
 
 func (g *guarded) Read(p []byte) (int, error) {
@@ -85,9 +88,10 @@ func (g *guarded) Read(p []byte) (int, error) {
 		return 0, err
 	}
 	n, err := g.reader.Read(p)
-	if g.read += int64(n); g.read > g.limit {
-		return n, fmt.Errorf("it unpacks to more than %s, over %d times its size; if it is sound, unpack it first",
-			machine.Size(float64(g.limit)), mostExpansion)
+	consumed, _ := g.packed.Seek(0, io.SeekCurrent) // cannot fail
+	if g.read += int64(n); g.read > max(freeExpansion, mostExpansion*consumed) {
+		return n, fmt.Errorf("it unpacks to more than %s, at over %d times its size; if it is sound, unpack it first",
+			machine.Size(freeExpansion), mostExpansion)
 	}
 	if err != nil && !errors.Is(err, io.EOF) {
 		err = damaged(err)
@@ -105,6 +109,11 @@ type lines struct {
 
 // lines returns the content as lines of UTF-8.
 func (s source) lines() (*lines, error) {
+	text, err := s.text()
+	return newLines(text), err
+}
+
+func (s source) text() (io.Reader, error) {
 	head, err := s.head(1000)
 	if err != nil {
 		return nil, err
@@ -116,12 +125,12 @@ func (s source) lines() (*lines, error) {
 	if err != nil {
 		return nil, err
 	}
-	return newLines(transform.NewReader(content, encoding.NewDecoder())), nil
+	return transform.NewReader(content, encoding.NewDecoder()), nil
 }
 
 func newLines(text io.Reader) *lines {
 	scanner := bufio.NewScanner(filling{text})
-	scanner.Buffer(make([]byte, 64<<10), longestLine)
+	scanner.Buffer(make([]byte, 16<<10), longestLine)
 	scanner.Split(splitLine)
 	return &lines{scanner: scanner}
 }
@@ -187,21 +196,23 @@ func (l *lines) err() error {
 	return l.scanner.Err()
 }
 
-// mostRows counts the lines that are not empty, so that a table of the given
-// width is allocated once. It stops as soon as that would not fit in memory.
-func (s source) mostRows(width int) (int, error) {
-	text, err := s.lines()
-	if err != nil {
-		return 0, err
-	}
-	rows := 0
-	for line, ok := text.next(); ok; line, ok = text.next() {
-		if len(line) > 0 {
-			rows++
+// census bounds the rows of a text by its lines, and the values of a sparse one
+// by its colons, so that a table is allocated once. It stops as soon as they
+// would not fit in memory, at the given bytes for each.
+func (s source) census(rowBytes, valueBytes int) (rows, values int, err error) {
+	text, err := s.text()
+	buffer := make([]byte, 4<<10)
+	for rows = 1; err == nil; {
+		var n int
+		n, err = text.Read(buffer)
+		count := func(what string) int { return bytes.Count(buffer[:n], []byte(what)) }
+		rows, values = rows+count("\n")+count("\r")-count("\r\n"), values+count(":")
+		if err := Fits(float64(rows*rowBytes + values*valueBytes)); err != nil {
+			return 0, 0, err
 		}
-		if err := Fits(8 * float64(rows) * float64(width)); err != nil {
-			return 0, err
-		}
 	}
-	return rows, text.err()
+	if errors.Is(err, io.EOF) {
+		err = nil
+	}
+	return rows, values, err
 }

@@ -9,7 +9,7 @@ func readText(s source) (*Table, error) {
 	if err != nil {
 		return nil, err
 	}
-	rows, err := s.mostRows(d.width)
+	rows, _, err := s.census(8*d.width, 0)
 	if err != nil {
 		return nil, err
 	}
