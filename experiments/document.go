@@ -9,6 +9,7 @@ import (
 	"github.com/gradus/gradus/internal/settings"
 	"github.com/gradus/gradus/model"
 	"github.com/gradus/gradus/model/dataset"
+	"github.com/gradus/gradus/results/plot"
 	"github.com/gradus/gradus/results/table"
 	"github.com/gradus/gradus/solvers"
 )
@@ -29,6 +30,7 @@ type documentKeys struct {
 	Tuning      tuningKeys      `key:"tuning" help:"How the values under a solver's tune are chosen."`
 	Grid        settings.Value  `key:"grid" help:"Settings to vary, each a dotted path with a list of values; also zip and exclude."`
 	Tables      []table.Spec    `key:"tables,single" help:"The tables to make from the results."`
+	Plots       []plot.Spec     `key:"plots,single" help:"The figures to make from the results."`
 }
 
 type sourceKeys struct {

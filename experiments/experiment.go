@@ -20,6 +20,7 @@ import (
 	"github.com/gradus/gradus/internal/badinput"
 	"github.com/gradus/gradus/internal/suggest"
 	"github.com/gradus/gradus/results"
+	"github.com/gradus/gradus/results/plot"
 	"github.com/gradus/gradus/results/table"
 )
 
@@ -28,7 +29,7 @@ const (
 	maxFileBytes     = 2 << 20
 	maxExpandedBytes = 4 << 20 // with every alias written out
 	maxNesting       = 64
-	maxItems         = 10_000  // under solvers, datasets, exclude or tables
+	maxItems         = 10_000  // under solvers, datasets, exclude, tables or plots
 	maxAxes          = 100     // of one grid
 	maxRangeValues   = 200_000 // of all the axes written as ranges
 	maxCandidates    = 10_000  // of one solver's tune
@@ -47,6 +48,7 @@ type Experiment struct {
 	Tuning      Tuning
 	Axes        []string // the grids' paths in file order, a solver's parameters as solver.<name>
 	Tables      []table.Spec
+	Plots       []plot.Spec
 
 	plan  plan
 	cells int

@@ -7,6 +7,7 @@ import (
 
 	"github.com/gradus/gradus/internal/settings"
 	"github.com/gradus/gradus/internal/suggest"
+	"github.com/gradus/gradus/results/plot"
 	"github.com/gradus/gradus/results/summary"
 	"github.com/gradus/gradus/results/table"
 )
@@ -15,6 +16,7 @@ import (
 func (d *decoder) presentation(root *node, e *Experiment) {
 	paths := e.plan.paths()
 	e.Tables = readViews(d, root.get("tables"), "tables", paths, table.Named)
+	e.Plots = readViews(d, root.get("plots"), "plots", paths, plot.Named)
 	for _, entry := range e.plan.entries {
 		for _, p := range entry.node.get("published").members() {
 			if _, err := summary.ParseMeasure(p.key.text); errors.Is(err, summary.ErrUnknown) {

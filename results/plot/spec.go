@@ -1,0 +1,178 @@
+package plot
+
+import (
+	"cmp"
+	"errors"
+	"fmt"
+	"slices"
+	"strings"
+
+	"github.com/gradus/gradus/internal/settings"
+	"github.com/gradus/gradus/results/summary"
+	"github.com/gradus/gradus/results/table"
+)
+
+// A Spec declares a figure. The zero value gives convergence curves.
+type Spec struct {
+	Name    string `key:"name" help:"Names the figure on the command line and its files in a report; plot1, plot2 and so on if not given."`
+	Caption string `key:"caption" help:"The figure's title in a report, as plain text."`
+	Label   string `key:"label" help:"The LaTeX label; fig:EXPERIMENT-NAME if not given."`
+
+	Kind Kind   `key:"kind" default:"convergence" choices:"convergence|distribution|sensitivity|performance-profile|data-profile" help:"What is drawn."`
+	X    string `key:"x" help:"The cost: iterations, passes (if not given), seconds or a count of evaluations. For sensitivity, a tuned parameter or a grid axis."`
+	Y    string `key:"y" help:"The measure; gap if the file gives an optimum, and else objective. For convergence one of objective, gap, validation_loss and test_loss."`
+
+	Where  summary.Where `key:"where" help:"Keeps the runs whose keys have these values; a list allows any of its items."`
+	By     []string      `key:"by,single" help:"The keys that tell curves or boxes apart; solver if not given."`
+	Panels []string      `key:"panels,single" help:"The keys that tell panels apart. More are added where a curve would pool different configurations."`
+
+	Target    *float64 `key:"target" help:"Makes a cost the cost of bringing the objective down to this."`
+	Gap       *float64 `key:"gap" range:"[0,inf)" help:"Makes a cost the cost of bringing the gap down to this."`
+	Tolerance *float64 `key:"tolerance" range:"(0,1)" help:"Makes a cost the cost of bringing the gap down to this share of the starting gap; 1e-3 for a profile with neither target nor gap."`
+
+	XScale string    `key:"x_scale" choices:"linear|log" help:"The scale of x; chosen from the values if not given."`
+	YScale string    `key:"y_scale" choices:"linear|log" help:"The scale of y; chosen from the values if not given."`
+	XRange []float64 `key:"x_range" help:"The least and the greatest x shown."`
+	YRange []float64 `key:"y_range" help:"The least and the greatest y shown."`
+	XLabel string    `key:"x_label" help:"The title of x, as plain text."`
+	YLabel string    `key:"y_label" help:"The title of y, as plain text."`
+	Band   *bool     `key:"band" help:"Whether to show the quartiles about a curve; true if not given."`
+
+	Width   float64 `key:"width" range:"[50,500]" help:"The figure's width in millimetres; 85 for one panel and 170 for more, if not given."`
+	Height  float64 `key:"height" range:"[25,250]" help:"A panel's height in millimetres; chosen from its width if not given."`
+	Columns int     `key:"columns" range:"[1,8]" help:"The number of panels side by side; up to 3 if not given."`
+}
+
+// A Kind is a kind of figure.
+type Kind string
+
+// The kinds.
+const (
+	Convergence        Kind = "convergence"
+	Distribution       Kind = "distribution"
+	Sensitivity        Kind = "sensitivity"
+	PerformanceProfile Kind = "performance-profile"
+	DataProfile        Kind = "data-profile"
+)
+
+func (k Kind) isProfile() bool { return k == PerformanceProfile || k == DataProfile }
+
+// traced lists the measures that a run's trace holds.
+var traced = []string{"objective", "gap", "validation_loss", "test_loss"}
+
+// Validate checks the rules across a figure's settings.
+func (s *Spec) Validate() error {
+	faults := []error{(&table.Spec{Name: s.Name, Label: s.Label}).Validate(), checkRange("x", s.XRange, s.XScale), checkRange("y", s.YRange, s.YScale)}
+	fault := func(holds bool, key, text string) {
+		if holds {
+			faults = append(faults, settings.Errorf(key, "%s", text))
+		}
+	}
+	fault(s.Target != nil && s.Gap != nil, "gap", "give only one of target, gap and tolerance")
+	fault(s.Tolerance != nil && (s.Target != nil || s.Gap != nil), "tolerance", "give only one of target, gap and tolerance")
+	fault(s.Kind == Sensitivity && s.X == "", "x", "sensitivity needs x, a tuned parameter or a grid axis, such as solver.step")
+	fault(s.Kind.isProfile() && s.Y != "", "y", "a profile's y is the share of problems solved; give its cost as x")
+	fault(s.Kind == Distribution && (s.X+s.XScale+s.XLabel != "" || len(s.XRange) > 0), "x", "a distribution has no x; give its measure as y")
+	fault(slices.ContainsFunc(s.By, func(key string) bool { return slices.Contains(s.Panels, key) }), "panels", "a key cannot tell both curves and panels apart")
+	fault(s.Kind.isProfile() && slices.ContainsFunc(s.By, func(key string) bool { return !summary.OfSolver(key) }), "by", "a profile's curves are solvers; other keys go under panels")
+	return errors.Join(faults...)
+}
+
+func checkRange(axis string, ends []float64, scale string) error {
+	switch {
+	case len(ends) == 0:
+	case len(ends) != 2 || ends[0] >= ends[1]:
+		return settings.Errorf(axis+"_range", "must be two numbers, the lesser first")
+	case ends[0] <= 0 && scale == "log":
+		return settings.Errorf(axis+"_range", "must be positive on a log scale")
+	}
+	return nil
+}
+
+// CheckNames returns a [settings.Error] for each name in s that means nothing
+// in an experiment whose axes and settings have the given dotted paths.
+func (s *Spec) CheckNames(paths []string) error {
+	faults := []error{s.Where.CheckNames(paths)}
+	fault := func(key string, err error) {
+		if err != nil {
+			faults = append(faults, settings.Errorf(key, "%v", err))
+		}
+	}
+	for i, key := range s.By {
+		fault(fmt.Sprint("by.", i+1), summary.CheckKey(key, paths))
+	}
+	for i, key := range s.Panels {
+		fault(fmt.Sprint("panels.", i+1), summary.CheckKey(key, paths))
+	}
+	fault("x", s.checkX(paths))
+	fault("y", s.checkY())
+	return errors.Join(faults...)
+}
+
+func (s *Spec) checkX(paths []string) error {
+	if s.Kind == Sensitivity {
+		return summary.CheckKey(s.parameter(paths), paths)
+	}
+	m, err := summary.ParseMeasure(cmp.Or(s.X, "passes"))
+	if err == nil && !m.IsCost() {
+		return fmt.Errorf("%s is not a cost; x is iterations, passes, seconds or a total of evaluations", s.X)
+	}
+	return err
+}
+
+func (s *Spec) checkY() error {
+	y := cmp.Or(s.Y, "objective")
+	isCost := s.Kind.isProfile()
+	if s.Kind == Distribution || s.Kind == Sensitivity {
+		m, err := summary.ParseMeasure(y)
+		if err != nil {
+			return err
+		}
+		isCost = m.IsCost()
+	} else if !slices.Contains(traced, y) {
+		return fmt.Errorf("a run's trace has no %s, only %s", y, strings.Join(traced, ", "))
+	}
+	if s.target() != nil && !isCost {
+		return fmt.Errorf("target, gap and tolerance go with a profile, or with a y that is a cost, not with %s", y)
+	}
+	return nil
+}
+
+// parameter returns the path that a sensitivity's x stands for: step is solver.step.
+func (s *Spec) parameter(paths []string) string {
+	if slices.Contains(paths, "solver."+s.X) {
+		return "solver." + s.X
+	}
+	return s.X
+}
+
+// target returns what the figure's costs are the costs of reaching, or nil.
+func (s *Spec) target() *summary.Target {
+	switch {
+	case s.Target != nil:
+		return &summary.Target{Value: *s.Target}
+	case s.Gap != nil:
+		return &summary.Target{Value: *s.Gap, Gap: true}
+	case s.Tolerance != nil:
+		return &summary.Target{Value: *s.Tolerance, Gap: true}
+	case s.Kind.isProfile():
+		return &summary.Target{Value: 1e-3, Gap: true}
+	}
+	return nil
+}
+
+// Named returns specs with a name for each that has none, or an error under
+// "N.name" for each name that is taken. Names become file names, so case does
+// not tell them apart.
+func Named(specs []Spec) ([]Spec, error) {
+	specs = slices.Clone(specs)
+	var faults []error
+	for i := range specs {
+		name := cmp.Or(specs[i].Name, fmt.Sprint("plot", i+1))
+		specs[i].Name = name
+		if slices.ContainsFunc(specs[:i], func(s Spec) bool { return strings.EqualFold(s.Name, name) }) {
+			faults = append(faults, settings.Errorf(fmt.Sprint(i+1, ".name"), "another plot is called %q", name))
+		}
+	}
+	return specs, errors.Join(faults...)
+}
