@@ -100,7 +100,7 @@ func (m *AFG) stepDown(line *searchLine, step float64) (taken float64, found boo
 		}
 		return m.Step, true
 	}
-	if !finiteNumber(line.from.f) || !finiteNumber(line.slope) {
+	if !finite(line.from.f) || !finite(line.slope) {
 		return 0, false
 	}
 	trial, found := line.backtrack(min(step, math.MaxFloat64), 0.5, 0.5, false)

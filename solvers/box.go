@@ -61,3 +61,23 @@ func (b box) project(g, x []float64) {
 		g[i] = min(max(g[i], x[i]-b.upper[i]), x[i]-low)
 	}
 }
+
+// room returns the t at which x + t·d meets a bound of variable j.
+func (b box) room(j int, x, d []float64) float64 {
+	switch {
+	case d[j] > 0:
+		return (b.upper[j] - x[j]) / d[j]
+	case d[j] < 0:
+		return (b.lower[j] - x[j]) / d[j]
+	}
+	return math.Inf(1)
+}
+
+// reach returns the t at which x + t·d leaves the box.
+func (b box) reach(x, d []float64) float64 {
+	t := math.Inf(1)
+	for j := range b.lower {
+		t = min(t, b.room(j, x, d))
+	}
+	return t
+}

@@ -50,7 +50,7 @@ func (c *cauchyPoint) moveTo(at *smoothPoint) {
 	}
 	kernel.Scale(c.u, -1/c.slope, at.g)
 	c.multiply(c.bu, c.u, at.x)
-	if curvature := kernel.Dot(c.u, c.bu); finiteNumber(curvature) {
+	if curvature := kernel.Dot(c.u, c.bu); finite(curvature) {
 		c.curvature = curvature
 	}
 }

@@ -9,12 +9,6 @@ import (
 	"github.com/gradus/gradus/internal/linalg"
 )
 
-// workBytes returns the memory of so many n × n matrices and n-vectors for p.
-func workBytes(p Problem, matrices, vectors int) float64 {
-	n := float64(p.Dim())
-	return 8 * n * math.FMA(float64(matrices), n, float64(vectors))
-}
-
 // A curvatureMatrix holds the second derivatives B at one point.
 type curvatureMatrix struct {
 	kernel.Matrix
@@ -51,25 +45,25 @@ type definiteFactor struct {
 	shift float64 // the last τ above 0
 }
 
-// newtonStep stores −(B + τI)⁻¹g in p and returns τ. It returns false if B is 0
-// or too large to factor.
-func (f *definiteFactor) newtonStep(p []float64, b kernel.Matrix, g []float64) (shift float64, ok bool) {
+// newtonStep stores −(B + τI)⁻¹g in p. It returns false if B is 0 or too large
+// to factor.
+func (f *definiteFactor) newtonStep(p []float64, b kernel.Matrix, g []float64) bool {
 	if !f.factor(b, 0) {
 		size := kernel.MaxAbs(b.Data)
-		shift = max(0.25*f.shift, 0x1p-50*size)
+		shift := max(0.25*f.shift, 0x1p-50*size)
 		if f.shift == 0 {
 			shift = 1e-3 * size
 		}
 		for ; !f.factor(b, shift); shift *= 4 {
-			if shift == 0 || !finiteNumber(shift) {
-				return 0, false
+			if shift == 0 || !finite(shift) {
+				return false
 			}
 		}
 		f.shift = shift
 	}
 	kernel.Scale(p, -1, g)
 	linalg.SolveCholesky(f.r, p)
-	return shift, true
+	return true
 }
 
 // factor also refuses a pivot that is no larger than its own rounding error.
@@ -78,7 +72,7 @@ func (f *definiteFactor) factor(b kernel.Matrix, shift float64) bool {
 		return false
 	}
 	for i := range b.Rows {
-		if root := f.r.At(i, i); root*root <= 0x1p-52*float64(b.Rows)*b.At(i, i) {
+		if root := f.r.At(i, i); root*root <= machineEpsilon*float64(b.Rows)*b.At(i, i) {
 			return false
 		}
 	}

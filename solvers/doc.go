@@ -5,6 +5,27 @@
 // problem out of plain functions; each method is a struct whose zero value has
 // the default settings.
 //
+// # Methods
+//
+//   - Full gradient: [LBFGS], [BFGS], [CG], [AFG], [GD], and with curvature
+//     [Newton] and [NewtonCG]. All but AFG take any [LineSearch].
+//   - Trust region: [TrustExact], [TrustNCG], [Dogleg], [Cauchy].
+//   - Least squares: [LM], [Marquardt], [GaussNewton], [LinearFit], and with
+//     bounds [TRF] and [Dogbox].
+//   - Stochastic: [SGD], [Adam], [Adagrad], [ASG], [DualAveraging], [Kesten], [Hybrid].
+//   - Variance reduced: [SAG], [SAGA], [SVRG], [IAG].
+//   - Classic rules: [Perceptron], [Adaline], [Backprop].
+//
+// [Layerwise] wraps any of them, and [Register] names a method of your own.
+//
+// # Problems
+//
+// A [Problem] has a value and a gradient. Some methods need more: [LeastSquares]
+// offers residuals, [Curved] second derivatives, [FiniteSum] batches of rows and
+// [Layered] layers. [Vet] says beforehand why a method cannot run.
+//
+// # Fair comparisons
+//
 // The work is divided so that methods compare fairly. A solver owns its loop
 // and nothing else. It evaluates through a [Run], which counts the work and
 // enforces the budgets, and it reports each accepted point to [Run.Accept],

@@ -51,7 +51,7 @@ func (d *dogboxStrategy) survey(x []float64, f float64) bool {
 	kernel.Mul(d.unit, d.model.columns, d.model.unit)
 	// The Gauss-Newton step would consist of little but a variable whose column
 	// and gradient are lost in the rounding of the others.
-	lost := fitEpsilon * kernel.MaxAbs(d.unit)
+	lost := machineEpsilon * kernel.MaxAbs(d.unit)
 	for j, column := range d.unit {
 		d.unit[j], d.held[j] = d.model.unit[j], 0
 		if d.bounds.lower != nil && d.bounds.room(j, x, d.downhill) == 0 {

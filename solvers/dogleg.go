@@ -54,8 +54,7 @@ func (d *doglegPath) step(p []float64, radius float64) (decrease float64, limite
 		return least, true
 	}
 	if !d.sought {
-		_, d.found = d.factor.newtonStep(d.newton, d.b.Matrix, d.g)
-		d.sought = true
+		d.sought, d.found = true, d.factor.newtonStep(d.newton, d.b.Matrix, d.g)
 	}
 	if !d.found {
 		return least, false

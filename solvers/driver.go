@@ -97,6 +97,10 @@ func (d *driver) drive(solver Solver) error {
 		d.endIfFallen(fallAfterNoStep, string(exit))
 	case exit == FTolMet || exit == XTolMet:
 		d.endIfFallen(fallAfterSmallChange, string(exit))
+	case exit == noErrors:
+		// That pass is an iteration, but had it been reported, a rule on change would hold.
+		d.advance(d.x)
+		fallthrough
 	default:
 		d.end(Converged, string(exit))
 	}
@@ -138,8 +142,8 @@ func (d *driver) accept(x []float64) bool {
 	if d.options.Stop.Tolerance > 0 {
 		moved = kernel.Distance(x, d.x)
 	}
-	_ = !d.advance(x) || d.tryGoals() || d.tryChange(math.Abs(d.point.Objective-before), moved) || d.tryBudgets()
-	return d.status == "" && !d.cancelled.Load()
+	ended := !d.advance(x) || d.tryGoals() || d.tryChange(math.Abs(d.point.Objective-before), moved) || d.tryBudgets()
+	return !ended && !d.cancelled.Load()
 }
 
 // advance records x as the next iteration, and returns whether it is finite.
@@ -150,7 +154,7 @@ func (d *driver) advance(x []float64) bool {
 	}
 	d.point = Point{Iteration: d.point.Iteration + 1, Objective: objective, Counts: d.total,
 		Seconds: d.elapsed.Seconds(), Validation: math.NaN(), Test: math.NaN()}
-	if math.IsNaN(objective) || math.IsInf(objective, 0) {
+	if !finite(objective) {
 		d.point.Objective = math.Inf(1)
 		d.digest.addPoint(d.point)
 		d.end(Diverged, "the objective is not finite")
@@ -219,8 +223,11 @@ func (d *driver) tryBudgets() bool {
 	switch {
 	case d.spent() != "":
 		d.end(Budget, d.spent())
-	case d.point.Iteration >= stop.iterationLimit():
+	case stop.MaxIterations > 0 && d.point.Iteration >= stop.MaxIterations:
 		d.end(Budget, "max_iterations")
+	case stop.MaxEvals > 0 && d.point.Iteration >= stop.MaxEvals:
+		// Only a method that steps without asking for the objective gets this far.
+		d.end(Budget, "max_evals")
 	case stop.MaxSeconds > 0 && d.point.Seconds >= stop.MaxSeconds:
 		d.end(Budget, "max_seconds")
 	}

@@ -12,6 +12,7 @@ import (
 
 	"gonum.org/v1/gonum/mat"
 
+	"github.com/gradus/gradus/model"
 	"github.com/gradus/gradus/solvers"
 	"github.com/gradus/gradus/solvers/solvertest"
 )
@@ -85,6 +86,25 @@ func TestStoppingRules(t *testing.T) {
 		if r.Objective != objective || r.GradientNorm != gradient || len(r.Trace) != r.Iterations+1 {
 			t.Errorf("%s: objective %g, gradient %g and %d points", name, r.Objective, r.GradientNorm, len(r.Trace))
 		}
+	}
+}
+
+func TestFixedStepsGetOneGradientForEachUnitOfBudget(t *testing.T) {
+	for _, method := range []string{`gd "step":0.01`, `afg "step":0.01`} {
+		for reason, stop := range map[string]solvers.Stop{"max_passes": {MaxPasses: 7}, "max_evals": {MaxEvals: 7}} {
+			r := minimize(t, bowl(2), []float64{5}, configured(t, method), stop)
+			if r.Reason != reason || r.Iterations != 7 || r.Counts.J != 7 {
+				t.Errorf("%s under %s: %s after %d iterations and %+v", method, reason, r.Reason, r.Iterations, r.Counts)
+			}
+		}
+	}
+}
+
+func TestAPerceptronsPassWithoutErrorsIsAnIteration(t *testing.T) {
+	and := gate(t, model.Step, 0, 0, 0, 1)
+	r := minimize(t, and, and.Start(1), &solvers.Perceptron{}, solvers.Stop{})
+	if r.Status != solvers.Converged || r.Counts.Passes != int64(r.Iterations)*r.Rows || r.Trace[r.Iterations].Counts != r.Counts {
+		t.Errorf("%s after %d iterations and %+v, with the trace %+v", r.Status, r.Iterations, r.Counts, r.Trace)
 	}
 }
 

@@ -52,8 +52,8 @@ const (
 )
 
 func (d *gaussNewtonDescent) gradient(g, x []float64) {
-	finite := d.model.linearize(x)
-	if copy(g, d.model.gradient); !finite {
+	ok := d.model.linearize(x)
+	if copy(g, d.model.gradient); !ok {
 		g[0] = math.NaN()
 	}
 }

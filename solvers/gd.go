@@ -15,10 +15,6 @@ func init() {
 	})
 }
 
-// SecantScaling, for [GD] alone, learns a curvature for each variable from
-// successive gradients.
-const SecantScaling Scaling = "secant"
-
 // GD is gradient descent, x ← x − α·D⁻¹g for a diagonal matrix D.
 type GD struct {
 	Step    float64 `key:"step,off" range:"(0,inf)" help:"Fixed factor on the gradient, in place of the line search."`
@@ -53,7 +49,8 @@ func (m *GD) Solve(run *Run, x []float64) (Exit, error) {
 	return descent{search: m.LineSearch, direction: direction, remembers: m.Scaling == SecantScaling, gtol: m.GTol}.solve(run, x)
 }
 
-// takeFixedSteps never asks for the objective.
+// takeFixedSteps never asks for the objective. It reports each point before
+// taking the gradient there, so that k passes buy k steps, as in [SGD].
 func (m *GD) takeFixedSteps(run *Run, x []float64, direction func([]float64, *descentState) float64) Exit {
 	here, next, p := smoothPoint{x: x, g: make([]float64, len(x))}, newSmoothPoint(len(x)), make([]float64, len(x))
 	run.Gradient(here.g, here.x)
@@ -64,11 +61,11 @@ func (m *GD) takeFixedSteps(run *Run, x []float64, direction func([]float64, *de
 		if slices.Equal(next.x, at.x) {
 			return NoStep
 		}
-		run.Gradient(next.g, next.x)
-		at.moveTo(&next)
-		if !run.Accept(at.x) {
+		if !run.Accept(next.x) {
 			return Stopped
 		}
+		run.Gradient(next.g, next.x)
+		at.moveTo(&next)
 	}
 	return GTolMet
 }

@@ -11,7 +11,8 @@ import (
 // An iteration is one such sweep (Abreu 2022, section 4).
 //
 // The solver's own tolerances end each layer's solve; without any, a tenfold
-// fall of the layer's gradient does. A solve that reaches neither ends after
+// fall of the layer's gradient does, or a dozen negligible steps in a row, as at
+// a kink, where the gradient cannot fall. A solve that gets to no such end takes
 // 100 steps for each of the layer's variables or, if it samples rows, 10 passes.
 type Layerwise struct{ Solver Solver }
 
@@ -19,6 +20,7 @@ const (
 	layerGradientFall  = 0.1
 	layerStepsPerValue = 100
 	layerPasses        = 10
+	negligibleStep     = 1e-8 // as a share of the layer's norm
 )
 
 // Demands are the solver's for its most demanding layer.
@@ -74,13 +76,14 @@ func (l Layerwise) solveLayer(run *Run, x []float64, k, from, to int) error {
 	}
 	enough := func([]float64) bool { return false }
 	if own, ok := l.Solver.(SelfStopping); (!ok || !own.HasTolerance()) && inner.Lacks(NeedGradient) == nil {
-		enough = watchGradient(run, inner, x, from, to)
+		enough = watchLayer(run, inner, x, from, to)
 	}
 	inner.accept = func(layer []float64) bool {
+		stepsLeft--
+		more := stepsLeft > 0 && kernel.Finite(layer) && !enough(layer)
 		copy(x[from:to], layer)
 		run.CheckClock(0) // a sweep can take far longer than the budget
-		stepsLeft--
-		return stepsLeft > 0 && kernel.Finite(layer) && !enough(layer)
+		return more
 	}
 	return untilHalted(func() error {
 		_, err := l.Solver.Solve(inner, slices.Clone(x[from:to]))
@@ -88,19 +91,25 @@ func (l Layerwise) solveLayer(run *Run, x []float64, k, from, to int) error {
 	}, inner)
 }
 
-// watchGradient returns a test of whether the layer's gradient has fallen enough.
-func watchGradient(run, inner *Run, x []float64, from, to int) func(layer []float64) bool {
+// watchLayer returns a test of whether the step from x[from:to] to layer ends a
+// solve that has no tolerance of its own.
+func watchLayer(run, inner *Run, x []float64, from, to int) func(layer []float64) bool {
 	d := run.driver
 	d.pause()
 	defer d.resume()
 	if d.options.Monitor != nil {
 		inner.monitor = run.monitor.(Layered).Layer(inner.layer, x)
 	}
-	goal := layerGradientFall * kernel.Norm(inner.observeGradient(x[from:to]))
+	goal, negligible := layerGradientFall*kernel.Norm(inner.observeGradient(x[from:to])), 0
 	return func(layer []float64) bool {
 		d.pause()
 		defer d.resume()
-		return !(kernel.Norm(inner.observeGradient(layer)) > goal)
+		if moved := kernel.Distance(layer, x[from:to]); moved > negligibleStep*kernel.Norm(layer) {
+			negligible = 0
+		} else if moved > 0 {
+			negligible++
+		}
+		return negligible == maxIdleSteps || !(kernel.Norm(inner.observeGradient(layer)) > goal)
 	}
 }
 

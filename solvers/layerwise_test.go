@@ -7,6 +7,7 @@ import (
 
 	"gonum.org/v1/gonum/floats"
 
+	"github.com/gradus/gradus/model"
 	"github.com/gradus/gradus/solvers"
 	"github.com/gradus/gradus/solvers/solvertest"
 )
@@ -61,6 +62,18 @@ func TestLayerwiseEndsEachSolve(t *testing.T) {
 	r = minimize(t, problem, start, solvers.Layerwise{Solver: deaf}, solvers.Stop{MaxIterations: 2})
 	if r.Iterations != 2 || r.Counts.F != 2*100*16*r.Rows {
 		t.Errorf("a solver that never stops took %d sweeps and %+v", r.Iterations, r.Counts)
+	}
+}
+
+func TestLayerwiseDoesNotCrawlAlongAKink(t *testing.T) {
+	const sweeps, hiddenWeights = 20, 24
+	relu := model.Network{Hidden: []int{6}, Activation: []model.Activation{{Function: model.ReLU}}}
+	problem := fitNetwork(t, relu, model.Objective{}, wavyRows(30, 3, 1))
+	for _, method := range []string{"cg", "trust-exact", "newton-cg"} {
+		r := minimize(t, problem, problem.Start(1), solvers.Layerwise{Solver: configured(t, method)}, solvers.Stop{MaxIterations: sweeps})
+		if gradients := r.Layers[1].J / r.Rows; gradients > sweeps*10*hiddenWeights {
+			t.Errorf("%s takes %d gradients of the hidden layer", method, gradients)
+		}
 	}
 }
 

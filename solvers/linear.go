@@ -66,7 +66,7 @@ func (s *LinearFit) Solve(run *Run, start []float64) (Exit, error) {
 	}
 	rank := s.solveModel(x, model)
 	after := run.Value(x)
-	if !finiteNumber(after) {
+	if !finite(after) {
 		return NoStep, nil
 	}
 	if !vouchesAffine(run.problem) && !model.explains(start, x, before, after) {

@@ -104,7 +104,7 @@ func newSearchLine(run *Run) *searchLine {
 func (l *searchLine) evaluate(at *smoothPoint) {
 	if l.gradient == nil {
 		at.f = l.run.ValueGradient(at.g, at.x)
-	} else if at.f = l.run.Value(at.x); finiteNumber(at.f) {
+	} else if at.f = l.run.Value(at.x); finite(at.f) {
 		l.gradient(at.g, at.x)
 	}
 }
@@ -122,7 +122,7 @@ func (l *searchLine) try(step float64, withSlope bool) (lineTrial, bool) {
 	} else {
 		l.to.f = l.run.Value(l.to.x)
 	}
-	if !finiteNumber(l.to.f) {
+	if !finite(l.to.f) {
 		return t, true
 	}
 	t.blurred = l.floor.blurs(l.from.f, l.to.f, predicted)
@@ -146,7 +146,7 @@ func (l *searchLine) differentiable(t *lineTrial) bool {
 		l.gradient(l.to.g, l.to.x)
 	}
 	t.slope, t.differentiated = kernel.Dot(l.to.g, l.p), true
-	return finiteNumber(t.slope)
+	return finite(t.slope)
 }
 
 // reaches tells whether a trial gains that share of the decrease −αφ′(0).
@@ -198,7 +198,7 @@ func (l *searchLine) goldstein(step, margin float64) (lineTrial, bool) {
 			step = min(vertex, 0.9*step)
 		case short.step == 0:
 			step *= 0.1
-		case finiteNumber(long):
+		case finite(long):
 			step = float64(0.5 * (short.step + long))
 		case vertex > 0:
 			step = min(vertex, (1+lineGrowth)*step)

@@ -73,7 +73,7 @@ func (m *lmStrategy) propose(next, x []float64) (predicted float64) {
 	return math.FMA(0.5, curved, damped)
 }
 
-// judge follows section 7 of the paper, with MINPACK's tests for convergence.
+// judge follows algorithm 7.1 of Moré (1978), with MINPACK's tests for convergence.
 func (m *lmStrategy) judge(t fitTrial, next []float64) (accept bool, exit Exit) {
 	agreement := t.agreement()
 	switch {

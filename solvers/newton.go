@@ -33,7 +33,7 @@ func (m *Newton) Solve(run *Run, x []float64) (Exit, error) {
 	b, factor := newCurvatureMatrix(run, m.Curvature), definiteFactor{r: kernel.NewMatrix(len(x), len(x))}
 	direction := func(p []float64, at *descentState) float64 {
 		b.evaluate(at.x)
-		if _, ok := factor.newtonStep(p, b.Matrix, at.g); !ok {
+		if !factor.newtonStep(p, b.Matrix, at.g) {
 			return at.steepest(p)
 		}
 		return 1

@@ -39,19 +39,10 @@ func (m *NewtonCG) Solve(run *Run, x []float64) (Exit, error) {
 		return 1
 	}
 	settled := func(at *descentState) Exit {
-		if m.XTol > 0 && sumOfSizes(at.s) <= m.XTol*float64(len(x)) {
+		if m.XTol > 0 && oneNorm(at.s) <= m.XTol*float64(len(x)) {
 			return XTolMet
 		}
 		return Stopped
 	}
 	return descent{search: m.LineSearch, direction: direction, gtol: m.GTol, settled: settled}.solve(run, x)
-}
-
-// sumOfSizes returns Σ|vᵢ|.
-func sumOfSizes(v []float64) float64 {
-	sum := 0.0
-	for _, entry := range v {
-		sum += math.Abs(entry)
-	}
-	return sum
 }

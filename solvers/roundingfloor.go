@@ -16,8 +16,6 @@ func newSmoothPoint(n int) smoothPoint {
 	return smoothPoint{x: make([]float64, n), g: make([]float64, n)}
 }
 
-func finiteNumber(v float64) bool { return math.Abs(v) <= math.MaxFloat64 }
-
 // A roundingFloor lets a descent go on where rounding hides the change of f,
 // and says when that too is over.
 //

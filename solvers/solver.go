@@ -2,6 +2,7 @@ package solvers
 
 import (
 	"fmt"
+	"math"
 	"reflect"
 
 	"github.com/gradus/gradus/internal/machine"
@@ -52,6 +53,12 @@ type Demands struct {
 	// or one each. The start is moved inside, and the rules on the gradient see
 	// only its part that points inside.
 	Lower, Upper []float64
+}
+
+// workBytes returns the memory of so many n × n matrices and n-vectors for p.
+func workBytes(p Problem, matrices, vectors int) float64 {
+	n := float64(p.Dim())
+	return 8 * n * math.FMA(float64(matrices), n, float64(vectors))
 }
 
 // SelfStopping is a solver that may have tolerances of its own. Under

@@ -1,7 +1,5 @@
 package solvers
 
-import "math"
-
 // Stop holds the rules that end a run. They are tried after each iteration, in
 // this order, and the first to hold decides. A rule left at zero is off.
 type Stop struct {
@@ -28,18 +26,6 @@ func (s Stop) WithBudget() Stop {
 		s.MaxIterations = defaultMaxIterations
 	}
 	return s
-}
-
-// iterationLimit also ends a method that never asks for the objective, under a
-// budget of objectives alone. No other method can reach that limit.
-func (s Stop) iterationLimit() int {
-	switch {
-	case s.MaxIterations > 0:
-		return s.MaxIterations
-	case s.MaxPasses > 0 || s.MaxSeconds > 0:
-		return math.MaxInt
-	}
-	return max(s.MaxEvals, defaultMaxIterations)
 }
 
 // Status says how a run ended.

@@ -62,7 +62,7 @@ func (s *shiftSearch) moveTo(at *smoothPoint) {
 	s.g, s.low, s.eigenLow, s.eigenHigh = at.g, 0, math.Inf(1), math.Inf(-1)
 	for i := range s.b.Rows {
 		centre := s.b.At(i, i)
-		reach := sumOfSizes(s.b.Row(i)) - math.Abs(centre)
+		reach := oneNorm(s.b.Row(i)) - math.Abs(centre)
 		s.eigenLow, s.eigenHigh = min(s.eigenLow, centre-reach), max(s.eigenHigh, centre+reach)
 		s.low = max(s.low, -centre)
 	}
@@ -126,7 +126,7 @@ func (s *shiftSearch) tryShift(p []float64, shift, radius float64) (next float64
 	copy(s.w, p)
 	linalg.SolveUpperT(s.r, s.w)
 	ratio := length / kernel.Norm(s.w)
-	if next = math.FMA(ratio*ratio, (length-radius)/radius, shift); !(next > s.low && finiteNumber(next)) {
+	if next = math.FMA(ratio*ratio, (length-radius)/radius, shift); !(next > s.low && finite(next)) {
 		next = s.between()
 	}
 	return next, false
@@ -140,7 +140,7 @@ func (s *shiftSearch) shortfall(k int) float64 {
 		u[i] = s.r.At(i, k)
 	}
 	linalg.SolveUpper(s.r, u)
-	if shortfall := -s.r.At(k, k) / (1 + kernel.Dot(u, u)); finiteNumber(shortfall) {
+	if shortfall := -s.r.At(k, k) / (1 + kernel.Dot(u, u)); finite(shortfall) {
 		return shortfall
 	}
 	return 0

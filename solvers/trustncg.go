@@ -61,13 +61,13 @@ func (c *truncatedCG) step(p []float64, radius float64) (decrease float64, limit
 	for round := 0; round < cgRoundsPerVariable*len(p) && square > enough; round++ {
 		c.run.CurvatureProduct(c.kind, c.bd, c.d, c.at.x)
 		curvature := kernel.Dot(c.d, c.bd)
-		if !finiteNumber(curvature) {
+		if !finite(curvature) {
 			curvature = 0
 		}
 		alpha := square / curvature
 		kernel.AddScaled(c.next, p, alpha, c.d)
 		if limited = !(curvature > 0 && kernel.Norm(c.next) < radius); limited {
-			if finiteNumber(radius) {
+			if finite(radius) {
 				decrease += c.reachBoundary(p, radius, square, curvature)
 			}
 			break

@@ -114,7 +114,7 @@ func (l *trustLoop) agreement(predicted float64) float64 {
 	l.next.f = l.run.Value(l.next.x)
 	ratio := (l.at.f - l.next.f) / predicted
 	blurred := l.floor.blurs(l.at.f, l.next.f, predicted)
-	if !finiteNumber(l.next.f) || !blurred && !(ratio > *l.Eta) {
+	if !finite(l.next.f) || !blurred && !(ratio > *l.Eta) {
 		return 0
 	}
 	l.run.Gradient(l.next.g, l.next.x)

@@ -6,9 +6,6 @@ import (
 	"github.com/gradus/gradus/internal/kernel"
 )
 
-// fitEpsilon is the distance from 1 to the next number.
-const fitEpsilon = 0x1p-52
-
 // A fitModel is the Gauss-Newton model of the objective around a point,
 //
 //	f(x + s) ≈ f(x) + gᵀs + ½sᵀHs,  H = JᵀJ,
@@ -92,7 +89,7 @@ func (m *fitModel) linearize(x []float64) bool {
 func (m *fitModel) newtonStep() (p []float64, norm, decay float64) {
 	if m.newtonNorm < 0 {
 		m.newtonDecay = m.undamped(m.newton)
-		if m.newtonNorm = kernel.Norm(m.newton); !finiteNumber(m.newtonNorm) {
+		if m.newtonNorm = kernel.Norm(m.newton); !finite(m.newtonNorm) {
 			m.newtonNorm, m.newtonDecay = math.MaxFloat64, math.Inf(1)
 		}
 	}
@@ -135,7 +132,7 @@ func (m *fitModel) stepWithin(s []float64, radius, guess float64) (lambda, norm 
 	}
 	gradient := m.scaledGradient()
 	low, high := 0.0, gradient/radius
-	if finiteNumber(decay) {
+	if finite(decay) {
 		low = dampingCorrection(norm, decay, radius)
 	}
 	if lambda = min(max(guess, low), high); lambda == 0 {

@@ -78,7 +78,7 @@ func (s *orthogonalSystem) absorbLoss(jt kernel.Matrix, r []float64) {
 	s.roots = append(s.roots[:0], r...)
 	for i := range r {
 		_, slope, curvature := s.squares.Loss.At(r[i])
-		r[i], s.roots[i] = slope, max(curvature, fitEpsilon)
+		r[i], s.roots[i] = slope, max(curvature, machineEpsilon)
 	}
 	kernel.SqrtEach(s.roots, s.roots)
 	kernel.Div(r, r, s.roots)
@@ -145,7 +145,7 @@ func (s *orthogonalSystem) addExtraRows() {
 
 // rankTolerance is the size below which a column of unit norm, once the others
 // are taken out of it, may be nothing but rounding errors.
-func rankTolerance(rows, columns int) float64 { return float64(max(rows, columns)) * fitEpsilon }
+func rankTolerance(rows, columns int) float64 { return float64(max(rows, columns)) * machineEpsilon }
 
 func (s *orthogonalSystem) undamped(p []float64) (decay float64) {
 	n, system := len(p), s.posed()

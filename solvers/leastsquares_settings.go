@@ -30,6 +30,9 @@ const (
 	// JacobianScaling weighs each variable by the largest norm that its column of
 	// the Jacobian has had, which makes the steps independent of the units.
 	JacobianScaling Scaling = "jacobian"
+	// SecantScaling, for [GD] alone, learns a curvature for each variable from
+	// successive gradients.
+	SecantScaling Scaling = "secant"
 )
 
 // Linearization holds the settings of every method that replaces the residuals

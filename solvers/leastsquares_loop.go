@@ -75,7 +75,7 @@ func (l *fitLoop) step() (moved bool, exit Exit) {
 			return false, NoStep
 		}
 		f := l.model.run.Value(l.next)
-		if finiteNumber(f) {
+		if finite(f) {
 			t.actual = l.f - f
 		}
 		if moved, exit = l.strategy.judge(t, l.next); moved {
@@ -83,7 +83,7 @@ func (l *fitLoop) step() (moved bool, exit Exit) {
 			return true, exit
 		}
 		// A shorter step promises less still, and f cannot show even this much.
-		if exit == Stopped && math.Abs(t.predicted) <= fitEpsilon*l.f {
+		if exit == Stopped && math.Abs(t.predicted) <= machineEpsilon*l.f {
 			exit = NoStep
 		}
 	}
@@ -132,24 +132,4 @@ func lowestBetween(low, high, slope, curvature float64) float64 {
 		return high
 	}
 	return low
-}
-
-// room returns the t at which x + t·d meets a bound of variable j.
-func (b box) room(j int, x, d []float64) float64 {
-	switch {
-	case d[j] > 0:
-		return (b.upper[j] - x[j]) / d[j]
-	case d[j] < 0:
-		return (b.lower[j] - x[j]) / d[j]
-	}
-	return math.Inf(1)
-}
-
-// reach returns the t at which x + t·d leaves the box.
-func (b box) reach(x, d []float64) float64 {
-	t := math.Inf(1)
-	for j := range b.lower {
-		t = min(t, b.room(j, x, d))
-	}
-	return t
 }

@@ -54,7 +54,7 @@ func (s *normalSystem) damp(lambda float64) (norm float64) {
 		kernel.Mul(s.p, s.p, s.unit)
 	}
 	for linalg.Cholesky(s.factor, s.posed(), lambda+s.shift) >= 0 {
-		if s.shift = max(10*s.shift, s.roundingError()); !finiteNumber(lambda + s.shift) {
+		if s.shift = max(10*s.shift, s.roundingError()); !finite(lambda + s.shift) {
 			clear(s.p)
 			return 0
 		}
@@ -94,7 +94,7 @@ func (s *normalSystem) roundingError() float64 {
 	if !(trace > 0) {
 		trace = kernel.Norm(s.p)
 	}
-	return max(4*fitEpsilon*trace, math.SmallestNonzeroFloat64)
+	return max(4*machineEpsilon*trace, math.SmallestNonzeroFloat64)
 }
 
 func (s *normalSystem) decay() float64 { return solutionDecay(s.factor, s.p, s.spare) }
