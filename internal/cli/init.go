@@ -45,8 +45,9 @@ solvers that fit the size. Without a file, the experiment generates its rows.`,
 			if err := a.writeBeside(plan.Data.File, output, func(w io.Writer) error { return plan.Write(w, filepath.Dir(output)) }); err != nil {
 				return err
 			}
-			if output != "" && plan.Guessed {
-				a.say("The target is taken to be %s; --target names another.", printable(strings.Join(plan.Data.Target, ", ")))
+			if plan.Guess != "" && spec.Generate == nil {
+				a.say("warning: the target, %s, is guessed %s. --target names another, and `gradus data` lists the columns.",
+					printable(strings.Join(plan.Data.Target, ", ")), plan.Guess)
 			}
 			if output != "" {
 				a.say("Wrote %s. Next: gradus run %[1]s", output)

@@ -48,6 +48,12 @@ or by position if either file has no header; the target need not be among them.`
 				return a.write(output, func(w io.Writer) error { return writeJSON(w, p) })
 			}
 			spec.File, spec.MissingValues = args[1], slices.Concat(spec.MissingValues, p.Encoding.MissingValues)
+			if p.Encoding.Sparse != nil {
+				spec.Format = "libsvm" // which rows without labels do not show
+			}
+			if p.Encoding.Missing == dataset.MissingError {
+				p.Encoding.Missing = dataset.MissingDrop // one gap should not cost the other rows their predictions
+			}
 			data, err := readData(command.Context(), spec)
 			if err != nil {
 				return err
@@ -104,7 +110,7 @@ func (a *app) loadPredictor(argument string) (*predictor, error) {
 	return p, err
 }
 
-// predict returns a record for every row of data, so that the two line up. A
+// predict returns a record for every row of data, numbered as in the file. A
 // row that is dropped for its missing cells has only its number.
 func (p *predictor) predict(data *datafile.Table, note func(string)) (*table.Table, error) {
 	rows, kept, err := p.Encoding.Encode(data, note)
@@ -118,7 +124,7 @@ func (p *predictor) predict(data *datafile.Table, note func(string)) (*table.Tab
 	t := &table.Table{Fields: p.fields(), Records: make([][]results.Value, data.Rows)}
 	for i := range t.Records {
 		t.Records[i] = make([]results.Value, len(t.Fields))
-		t.Records[i][0] = results.Value{Kind: results.Integer, Integer: int64(i + 1)}
+		t.Records[i][0] = results.Value{Kind: results.Integer, Integer: int64(data.Line(i))}
 	}
 	for n, i := range kept {
 		record, y := t.Records[i][1:], outputs[n*rows.Outputs:][:rows.Outputs]

@@ -42,8 +42,10 @@ func findSentinels(t *datafile.Table) (found []string) {
 }
 
 var (
-	counterName = regexp.MustCompile(`(?i)(^|[^a-z])(id|index|no|nr|row|unnamed)\b|^#$|[a-z](?-i:Id|ID)$`)
-	targetName  = regexp.MustCompile(`(?i)^(target|label|class|outcome|response)$`)
+	idName      = regexp.MustCompile(`(?i)(^|[^a-z])id$|^id[^a-z]|[a-z](?-i:Id|ID)$`)
+	counterName = regexp.MustCompile(`(?i)(^|[^a-z])(index|no|nr|row)\b|^#$`)
+	targetName  = regexp.MustCompile(`(?i)^(target|label|class|outcome|response|diagnosis|survived|churn)$`)
+	priceName   = regexp.MustCompile(`(?i)(price|(house|home|market).?value)$`)
 	outputName  = regexp.MustCompile(`(?i)^y\d*$`)
 )
 
@@ -64,7 +66,7 @@ func (p *Plan) chooseColumns(t *datafile.Table) error {
 		switch kind, _ := dataset.Examine(t, j); {
 		case given.Categorical(t, j) && kind != dataset.Empty:
 		case kind == dataset.Date || kind == dataset.Identifier || kind == dataset.Empty,
-			kind == dataset.Number && counterName.MatchString(t.Columns[j].Name) && dataset.CountsRows(t, j):
+			kind == dataset.Number && numbersRows(t, j):
 			s.Ignore = append(s.Ignore, reference(t, j))
 			continue
 		case kind == dataset.Mixed && mixesCodes(t, j):
@@ -72,25 +74,45 @@ func (p *Plan) chooseColumns(t *datafile.Table) error {
 		}
 		usable = append(usable, j)
 	}
-	if p.Guessed = len(s.Target) == 0; p.Guessed && len(usable) > 0 {
-		for _, j := range guessTargets(t, usable) {
+	if len(s.Target) == 0 && len(usable) > 0 {
+		var targets []int
+		targets, p.Guess = guessTargets(t, usable)
+		for _, j := range targets {
 			s.Target = append(s.Target, reference(t, j))
 		}
 	}
 	return nil
 }
 
-// guessTargets takes a column that is named as a target, or the last ones if
-// they are y1, y2 and so on, or else the last.
-func guessTargets(t *datafile.Table, usable []int) []int {
-	if k := slices.IndexFunc(usable, func(j int) bool { return targetName.MatchString(t.Columns[j].Name) }); k >= 0 {
-		return usable[k : k+1]
+// numbersRows recognises a numeric identifier. A name such as index or no may
+// also be a measurement's, so there the numbers must count the rows as well.
+func numbersRows(t *datafile.Table, j int) bool {
+	name, counts := t.Columns[j].Name, t.Cell(t.Rows-1, j)-t.Cell(0, j) == float64(t.Rows-1)
+	return (idName.MatchString(name) || counterName.MatchString(name) && counts) && dataset.HasSerials(t, j)
+}
+
+// guessTargets picks among the usable columns, and says on what grounds.
+func guessTargets(t *datafile.Table, usable []int) (targets []int, reason string) {
+	named := func(pattern *regexp.Regexp) []int {
+		return slices.DeleteFunc(slices.Clone(usable), func(j int) bool { return !pattern.MatchString(t.Columns[j].Name) })
 	}
-	first := len(usable)
-	for first > 1 && outputName.MatchString(t.Columns[usable[first-1]].Name) && t.Columns[usable[first-1]].Texts == 0 {
-		first--
+	last, outputs := usable[len(usable)-1], len(usable)
+	for outputs > 1 && outputName.MatchString(t.Columns[usable[outputs-1]].Name) && t.Columns[usable[outputs-1]].Texts == 0 {
+		outputs--
 	}
-	return usable[min(first, len(usable)-1):]
+	switch likely, prices := named(targetName), named(priceName); {
+	case len(likely) > 0 && !slices.Contains(likely, last):
+		return likely[:1], "by its name"
+	case len(likely) > 0:
+		return []int{last}, "by its name"
+	case outputs < len(usable):
+		return usable[outputs:], "by its name"
+	case len(prices) == 1 && t.Columns[prices[0]].Texts == 0 && len(dataset.ClassLabels(t, last, allRows(t))) != 2:
+		return prices, "by its name"
+	case !t.Named && last < len(t.Columns)-1 && t.Columns[len(t.Columns)-1].Texts > 0:
+		return usable[:1], "as the first column, since the last only names the rows"
+	}
+	return []int{last}, "as the last column"
 }
 
 // mixesCodes recognises a few categories of which some are numbers, such as

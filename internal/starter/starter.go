@@ -4,6 +4,7 @@ package starter
 
 import (
 	"context"
+	"runtime"
 	"slices"
 
 	"github.com/gradus/gradus/internal/badinput"
@@ -13,9 +14,9 @@ import (
 
 // Plan is a first experiment.
 type Plan struct {
-	Data    dataset.Spec
-	Guessed bool // whether the target is a guess
-	Marked  bool // whether the missing values are
+	Data   dataset.Spec
+	Guess  string // the grounds for the target, if it is a guess
+	Marked bool   // whether the missing values are a guess
 
 	Rows, Inputs, Classes int
 	Hidden                []int
@@ -37,6 +38,7 @@ func Draft(ctx context.Context, spec dataset.Spec) (*Plan, error) {
 	if err != nil {
 		return nil, badinput.Errorf("%s: %w", t.Path, err)
 	}
+	runtime.GC() // so that the table read next takes the place of this one
 	split, err := loader.Prepare(ctx, p.Data, 0, classes)
 	if err != nil {
 		return nil, err
@@ -62,6 +64,7 @@ func (p *Plan) read(ctx context.Context, loader *dataset.Loader) (t *datafile.Ta
 	if len(s.MissingValues) == 0 && t.Sparse == nil && t.Format != "idx" {
 		if s.MissingValues = findSentinels(t); s.MissingValues != nil {
 			p.Marked = true
+			runtime.GC()
 			return loader.Read(ctx, *s)
 		}
 	}

@@ -72,7 +72,7 @@ func (p *Plan) writeData(f *file, dir string) {
 	if s.Skip != nil {
 		f.line(fmt.Sprintf("  skip: %d", *s.Skip), "")
 	}
-	f.list("target", s.Target, when(p.Guessed, "a guess: check it"))
+	f.list("target", s.Target, when(p.Guess != "", "guessed "+p.Guess+": check it"))
 	f.list("features", s.Features, "")
 	f.list("ignore", s.Ignore, "identifiers, dates and empty columns teach nothing")
 	f.list("categorical", s.Categorical, "one-hot encoded, though some values are numbers")

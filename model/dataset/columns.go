@@ -15,12 +15,13 @@ import (
 type Roles struct {
 	Targets, Inputs []int
 	categorical     []int
+	indices         []int32 // of the sparse features in use; nil for all
 }
 
 // Roles finds the columns that s names in t.
 func (s Spec) Roles(t *datafile.Table) (Roles, error) {
 	if t.Sparse != nil && len(s.Features)+len(s.Ignore) > 0 {
-		return Roles{}, errors.New("`features` and `ignore` do not apply to sparse data, whose features are all used")
+		return s.sparseRoles(t)
 	}
 	var errs []error
 	names := newNameIndex(t)
@@ -31,7 +32,7 @@ func (s Spec) Roles(t *datafile.Table) (Roles, error) {
 		}
 		return columns
 	}
-	r := Roles{find("target", s.Target), find("features", s.Features), find("categorical", s.Categorical)}
+	r := Roles{Targets: find("target", s.Target), Inputs: find("features", s.Features), categorical: find("categorical", s.Categorical)}
 	ignored := set(find("ignore", s.Ignore))
 	if len(errs) > 0 {
 		return r, errors.Join(errs...)
@@ -57,6 +58,33 @@ func (s Spec) Roles(t *datafile.Table) (Roles, error) {
 		return r, fmt.Errorf("no column is left for the inputs; the file is read as %d column(s) (%s)", len(t.Columns), t.Dialect)
 	}
 	return r, nil
+}
+
+// sparseRoles reads features and ignore as indices of a sparse file.
+func (s Spec) sparseRoles(t *datafile.Table) (Roles, error) {
+	used := slices.Repeat([]bool{len(s.Features) == 0}, t.LastIndex+1)
+	for k, references := range [][]string{s.Features, s.Ignore} {
+		for _, reference := range strings.FieldsFunc(strings.Join(references, ","), func(r rune) bool { return r == ',' }) {
+			from, to, ok := parseRange(reference)
+			if !ok || from < t.FirstIndex || to < from || to > t.LastIndex {
+				return Roles{}, fmt.Errorf("there is no feature %s: their indices go from %d to %d", reference, t.FirstIndex, t.LastIndex)
+			}
+			for index := from; index <= to; index++ {
+				used[index] = k == 0
+			}
+		}
+	}
+	s.Features, s.Ignore = nil, nil
+	r, err := s.Roles(t)
+	for index := t.FirstIndex; index <= t.LastIndex; index++ {
+		if used[index] {
+			r.indices = append(r.indices, int32(index))
+		}
+	}
+	if err == nil && r.indices == nil {
+		err = errors.New("no feature is left for the inputs")
+	}
+	return r, err
 }
 
 // lastColumns returns the default target: the last column that is not ignored,
@@ -147,19 +175,25 @@ func (n nameIndex) find(reference string) (from, to int, err error) {
 	case len(found) > 1:
 		return 0, 0, fmt.Errorf("columns %d and %d are both named %q; give the number", found[0]+1, found[1]+1, reference)
 	}
-	first, last, isRange := strings.Cut(reference, "..")
-	if !isRange {
-		last = first
-	}
-	from, fromErr := strconv.Atoi(strings.TrimSpace(first))
-	to, toErr := strconv.Atoi(strings.TrimSpace(last))
+	from, to, ok := parseRange(reference)
 	switch width := len(n.table.Columns); {
-	case fromErr != nil || toErr != nil:
+	case !ok:
 		return 0, 0, n.unknown(reference)
 	case from < 1 || to < from || to > width:
 		return 0, 0, fmt.Errorf("there is no column %s: they are numbered from 1 to %d", reference, width)
 	}
 	return from - 1, to - 1, nil
+}
+
+// parseRange reads 2..5, or a single number.
+func parseRange(text string) (from, to int, ok bool) {
+	first, last, isRange := strings.Cut(text, "..")
+	if !isRange {
+		last = first
+	}
+	from, fromErr := strconv.Atoi(strings.TrimSpace(first))
+	to, toErr := strconv.Atoi(strings.TrimSpace(last))
+	return from, to, fromErr == nil && toErr == nil
 }
 
 func (n nameIndex) unknown(name string) error {

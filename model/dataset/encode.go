@@ -121,21 +121,29 @@ func (b *binding) encodeSparse(rows []int32) *Sparse {
 		size += len(columns)
 	}
 	s := &Sparse{Start: make([]int, 1, len(rows)+1), Columns: make([]int32, 0, size), Values: make([]float64, 0, size)}
+	lost := 0
 	for _, i := range rows {
 		indices, values := b.table.Sparse.Row(int(i))
 		for k, value := range values {
 			input := int(indices[k]) - b.Sparse.FirstIndex
 			if input < 0 || input >= b.Sparse.Count {
+				lost++
 				continue
 			}
 			if b.Sparse.Scale != nil {
 				value /= b.Sparse.Scale[input]
 			}
+			if b.Sparse.Indices != nil {
+				var used bool
+				if input, used = slices.BinarySearch(b.Sparse.Indices, indices[k]); !used {
+					continue
+				}
+			}
 			s.Columns, s.Values = append(s.Columns, int32(input)), append(s.Values, value)
 		}
 		s.Start = append(s.Start, len(s.Values))
 	}
-	if lost := size - len(s.Values); lost > 0 {
+	if lost > 0 {
 		b.notef("%s left out, with indices outside the training data's %d to %d",
 			plural(lost, "value", "values"), b.Sparse.FirstIndex, b.Sparse.FirstIndex+b.Sparse.Count-1)
 	}

@@ -1,6 +1,7 @@
 package dataset
 
 import (
+	"cmp"
 	"fmt"
 	"slices"
 	"strconv"
@@ -34,12 +35,14 @@ type Field struct {
 	Fill []float64 `json:"fill,omitempty"`
 }
 
-// SparseFields is the encoding of sparse features: the one with index i in the
-// file becomes input i − FirstIndex, divided by its entry of Scale if any.
+// SparseFields is the encoding of sparse features. The one with index i in the
+// file is divided by entry i − FirstIndex of Scale, if any. It becomes input
+// i − FirstIndex, or if only some Indices are used, has its place among them.
 type SparseFields struct {
 	FirstIndex int       `json:"first_index"`
 	Count      int       `json:"count"`
 	Scale      []float64 `json:"scale,omitempty"`
+	Indices    []int32   `json:"indices,omitempty"`
 }
 
 func (f *Field) width() int { return max(1, len(f.Categories)) }
@@ -47,7 +50,7 @@ func (f *Field) width() int { return max(1, len(f.Categories)) }
 // InputCount returns the number of a network's inputs.
 func (e *Encoding) InputCount() int {
 	if e.Sparse != nil {
-		return e.Sparse.Count
+		return cmp.Or(len(e.Sparse.Indices), e.Sparse.Count)
 	}
 	count := 0
 	for k := range e.Inputs {
@@ -123,6 +126,9 @@ func (e *Encoding) bind(t *datafile.Table, withTargets bool, note func(string)) 
 	columns, err := locate(t, fields)
 	if err != nil {
 		return nil, err
+	}
+	if t.Named && !e.Named {
+		note(t.Path + ": its first row is taken for a header, but columns are matched by position, since the training file has none")
 	}
 	for k, j := range columns {
 		if fields[k].Categories == nil && t.Columns[j].Texts > 0 {
@@ -202,7 +208,7 @@ func (b *binding) usableRows() ([]int32, error) {
 	}
 	switch dropped := t.Rows - len(rows); {
 	case len(rows) == 0:
-		return nil, fmt.Errorf("every row has a missing cell, as in %s; use `missing: mean`, or `ignore` columns with many", t.Title(needed[0]))
+		return nil, fmt.Errorf("every row has a missing cell, as in %s; train with `missing: mean`, or `ignore` columns with many", t.Title(needed[0]))
 	case dropped > 0 && b.Missing == MissingMean:
 		b.notef("%s of %d left out for a missing target", plural(dropped, "row", "rows"), t.Rows)
 	case dropped > 0:

@@ -120,8 +120,8 @@ func frequencies(t *datafile.Table, j int, rows []int32, labels []string) []floa
 
 // fitSparse scales without centring, so that zeros stay zeros: by the standard
 // deviation, or for minmax by the largest magnitude.
-func fitSparse(t *datafile.Table, rows []int32, kind Scaling) (*SparseFields, error) {
-	s := &SparseFields{FirstIndex: t.FirstIndex, Count: t.LastIndex - t.FirstIndex + 1}
+func fitSparse(t *datafile.Table, indices, rows []int32, kind Scaling) (*SparseFields, error) {
+	s := &SparseFields{FirstIndex: t.FirstIndex, Count: t.LastIndex - t.FirstIndex + 1, Indices: indices}
 	if kind == ScaleNone {
 		return s, nil
 	}
@@ -131,9 +131,9 @@ func fitSparse(t *datafile.Table, rows []int32, kind Scaling) (*SparseFields, er
 	stats := make([]moments, s.Count)
 	eachValue := func(visit func(m *moments, x float64)) {
 		for _, i := range rows {
-			indices, values := t.Sparse.Row(int(i))
+			columns, values := t.Sparse.Row(int(i))
 			for k, x := range values {
-				visit(&stats[int(indices[k])-s.FirstIndex], x)
+				visit(&stats[int(columns[k])-s.FirstIndex], x)
 			}
 		}
 	}

@@ -39,11 +39,13 @@ func Examine(t *datafile.Table, j int) (Kind, error) {
 		return kind, fmt.Errorf("%s %s", t.Title(j), fmt.Sprintf(format, args...))
 	}
 	switch {
+	case column.Missing == t.Rows && strings.HasPrefix(t.Format, "xls"):
+		return refuse(Empty, "has no values; list it under `ignore`, or if it has formulas, save the workbook from a spreadsheet to store their results")
 	case column.Missing == t.Rows:
 		return refuse(Empty, "has no values; list it under `ignore`")
 	case column.Categorical:
 		return Text, nil
-	case column.Texts == 0 && t.Named && !column.Named && CountsRows(t, j):
+	case column.Texts == 0 && t.Named && (j == 0 && !column.Named || strings.HasPrefix(column.Name, "Unnamed: ")) && HasSerials(t, j):
 		return refuse(Identifier, "has no name and only numbers the rows; list it under `ignore`")
 	case column.Texts == 0:
 		return Number, nil
@@ -62,15 +64,19 @@ func Examine(t *datafile.Table, j int) (Kind, error) {
 	return Text, nil
 }
 
-// CountsRows reports whether column j goes up by one in each row, from 0 or 1.
-func CountsRows(t *datafile.Table, j int) bool {
-	first := t.Cell(0, j)
-	for i := range t.Rows {
-		if t.Cell(i, j) != first+float64(i) {
+// HasSerials reports whether column j gives each of the first rows a whole
+// number of its own, as the index of pandas or R does even after rows were
+// filtered or shuffled.
+func HasSerials(t *datafile.Table, j int) bool {
+	seen := map[float64]bool{}
+	for i := range min(t.Rows, 1000) {
+		cell := t.Cell(i, j)
+		if cell < 0 || cell != math.Floor(cell) || seen[cell] {
 			return false
 		}
+		seen[cell] = true
 	}
-	return t.Rows > 2 && (first == 0 || first == 1)
+	return t.Rows > 2
 }
 
 // mostly reports whether most of the first words satisfy is.
@@ -93,12 +99,15 @@ func areAmounts(words []string) bool {
 func strayWord(t *datafile.Table, j int) error {
 	column := &t.Columns[j]
 	word, advice := column.Words[0], "correct it, list it under `missing_values`, or list the column under `categorical` or `ignore`"
-	if datafile.IsNumber([]byte(word)) {
+	switch {
+	case datafile.IsNumber([]byte(word)):
 		advice = "set `decimal: point` or `decimal: comma` to say how it is meant"
+	case amountPattern.MatchString(word) && areAmounts(column.Words):
+		advice = "save the column as plain numbers, without units, or list it under `categorical` or `ignore`"
 	}
 	others := ""
 	if column.Texts > 1 {
-		others = fmt.Sprintf(", nor are %d more cells", column.Texts-1)
+		others = ", like " + plural(column.Texts-1, "more cell", "more cells")
 	}
 	return fmt.Errorf("%s: %.60q is not a number%s; %s", t.Place(t.FindWord(j, word), j), word, others, advice)
 }

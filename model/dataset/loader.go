@@ -85,6 +85,9 @@ func (l *Loader) prepare(ctx context.Context, r request) (*Split, error) {
 		if table, _, err = l.table(ctx, other); err != nil {
 			return nil, err
 		}
+		if table.Path == split.Path {
+			split.note(table.Path + ": it is the training file too, so its rows are not held out")
+		}
 		if *held.rows, err = split.heldOut(table); err != nil {
 			return nil, blame(table, err)
 		}

@@ -114,7 +114,7 @@ func (r request) learn(b *binding, roles Roles) (p partition, err error) {
 		}
 	}
 	if t.Sparse != nil {
-		b.Sparse, err = fitSparse(t, p.train, r.Scale)
+		b.Sparse, err = fitSparse(t, roles.indices, p.train, r.Scale)
 	} else {
 		b.Inputs, err = b.fit(roles.Inputs, roles, p.train, r.Scale, r.Missing == MissingMean)
 	}

@@ -91,6 +91,20 @@ func TestOnlyTrainingRowsAreLearntFrom(t *testing.T) {
 	}
 }
 
+func TestTestingOnTheTrainingFileIsNoted(t *testing.T) {
+	s := mustPrepare(t, folder(t, "data", "x,y\n1,2\n3,5\n"), Spec{Test: Holdout{File: "./data"}})
+	if len(s.Notes) != 1 || !strings.Contains(s.Notes[0], "not held out") {
+		t.Errorf("notes: %q", s.Notes)
+	}
+}
+
+func TestEmptyWorkbookColumnsMayBeFormulas(t *testing.T) {
+	table := &datafile.Table{Format: "xlsx", Rows: 1, Columns: []datafile.Column{{Missing: 1}}}
+	if _, err := Examine(table, 0); !strings.Contains(fmt.Sprint(err), "formulas") {
+		t.Error(err)
+	}
+}
+
 func TestScalingAgreesWithGonum(t *testing.T) {
 	x := []float64{1e200, -3e200, 2.5e200, 7e199, 4e200}
 	l := folder(t, "data", lines(5, func(i int) string { return fmt.Sprint(x[i], ",", 1e9+x[i]/1e200, ",", i) }))
@@ -116,6 +130,17 @@ func TestSparseStaysSparse(t *testing.T) {
 		t.Errorf("test rows: %+v, notes %q", s.Test.Sparse, s.Notes)
 	}
 	expect(t, "minmax", mustPrepare(t, l, Spec{Scale: ScaleMinMax}).Train.Sparse.Values, 1, 1, -1, 1)
+}
+
+func TestSparseFeaturesAreChosen(t *testing.T) {
+	l := folder(t, "data", "1 1:4 2:8 3:5 4:1\n-1 2:-2 4:2\n", "test", "1 1:1 3:1 4:7\n")
+	s := mustPrepare(t, l, Spec{Features: []string{"2..4"}, Ignore: []string{"3"}, Scale: ScaleMinMax, Test: Holdout{File: "test"}})
+	if want := (&Sparse{Start: []int{0, 2, 4}, Columns: []int32{0, 1, 0, 1}, Values: []float64{1, 0.5, -0.25, 1}}); !reflect.DeepEqual(s.Train.Sparse, want) {
+		t.Errorf("training rows: %+v", s.Train.Sparse)
+	}
+	if s.Test.Inputs != 2 || !slices.Equal(s.Test.Sparse.Values, []float64{3.5}) || len(s.Notes) > 0 {
+		t.Errorf("test rows: %+v, notes %q", s.Test.Sparse, s.Notes)
+	}
 }
 
 func TestClasses(t *testing.T) {
@@ -147,6 +172,12 @@ func TestRefusals(t *testing.T) {
 	}{
 		{cycle("1", "2", "3", "four"), Spec{}, `row 5, column 2 ("c"): "four" is not a number`},
 		{cycle("5%", "7%", "12.5%"), Spec{}, `"5%" is not a number`},
+		{cycle("5 kg", "7 kg", "12 kg"), Spec{}, "without units"},
+		{",x,y\n17,1,2\n4,3,4\n9,5,7\n", Spec{}, "only numbers the rows"},
+		{"Unnamed: 0,x,y\n17,1,2\n4,3,4\n9,5,7\n", Spec{}, "only numbers the rows"},
+		{"1 1:2 2:3\n", Spec{Features: []string{"2..3"}}, "there is no feature 2..3"},
+		{"1 1:2 2:3\n", Spec{Ignore: []string{"1,2"}}, "no feature is left"},
+		{"1 1:2\n1:3\n", Spec{}, "1 cell is missing, the first in row 2"},
 		{cycle("$5", "$7", "$12"), Spec{}, `"$5" is not a number`},
 		{cycle("5 kg", "7 kg", "12 kg"), Spec{}, `"5 kg" is not a number`},
 		{cycle(`"1,200"`, `"3,400"`), Spec{}, "set `decimal: point`"},

@@ -3,7 +3,6 @@ package datafile
 import (
 	"bytes"
 	"fmt"
-	"regexp"
 	"slices"
 	"strconv"
 	"strings"
@@ -18,7 +17,10 @@ type markers struct {
 	numbers []float64
 }
 
-var usualMarkers = []string{"", "?", "NA", "N/A", "n/a", "#N/A", "NaN", "nan", "NAN", "NULL", "null"}
+var usualMarkers = []string{
+	"", "?", "NA", "N/A", "n/a", "NaN", "nan", "NAN", "NULL", "null", "<NA>",
+	"#N/A", "#N/D", "#NV", "#Н/Д", // as Excel writes it in several languages
+}
 
 func newMarkers(texts ...string) markers {
 	m := markers{words: map[string]bool{}}
@@ -67,7 +69,8 @@ func cleanText(cell []byte) (string, error) {
 	case bytes.IndexByte(cell, 0) >= 0:
 		return "", fmt.Errorf("%q is not text: the file is binary or corrupt, or needs `encoding: utf-16le`", clip(cell))
 	case !utf8.Valid(cell):
-		return "", fmt.Errorf("%q is not UTF-8; name the file's encoding, such as `encoding: windows-1252`", clip(cell))
+		return "", fmt.Errorf("%q is not UTF-8; save the file as CSV UTF-8, or name its encoding: "+
+			"Excel writes `encoding: windows-1252` in Western Europe and the Americas, windows-1250 in Central Europe, windows-1251 for Cyrillic", clip(cell))
 	}
 	return norm.NFC.String(string(cell)), nil
 }
@@ -142,20 +145,7 @@ func (b *builder) finish() (*Table, error) {
 		t.Columns, t.Cells = t.Columns[from:to], t.Cells[:t.Rows*width]
 	}
 	t.numberColumns()
-	return &t, t.checkLastRow()
-}
-
-var summaryWord = regexp.MustCompile(`(?i)^((grand )?totals?|sum):?$`)
-
-// checkLastRow refuses a row of totals, which would pass for an outlier.
-func (t *Table) checkLastRow() error {
-	last := t.Rows - 1
-	for j, cell := range t.Row(last) {
-		if word := t.Columns[j].Label(cell); last > 1 && summaryWord.MatchString(word) && t.FindWord(j, word) == last {
-			return fmt.Errorf("%s: %q marks a row that sums up the others; remove it", t.Place(last, j), word)
-		}
-	}
-	return nil
+	return &t, t.checkTotals()
 }
 
 // numberColumns names the nameless columns by their numbers.

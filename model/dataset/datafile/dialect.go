@@ -52,6 +52,7 @@ func (s source) findDialect() (dialect, error) {
 			}
 		}
 	}
+	best.nameRowNames(head)
 	d := dialect{delimiter: best.delimiter, shape: best.shape}
 	if d.layout, err = findLayout(best.rows, d.shape, s.Options); err != nil {
 		return d, err
@@ -177,6 +178,16 @@ func (t trial) beats(preferred trial) bool {
 		return false
 	}
 	return t.numbers > preferred.numbers || t.fitting > preferred.fitting || t.numbers > 0 && t.words < preferred.words
+}
+
+var quotedRowNames = regexp.MustCompile(`^".*"\n"`)
+
+// nameRowNames completes the header of R's write.table, which is a cell short
+// because it has none above the rows' names.
+func (t trial) nameRowNames(head []byte) {
+	if quotedRowNames.Match(head) && t.width > 2 && len(t.rows) > 1 && len(t.rows[0].cells) == t.width-1 {
+		t.rows[0].cells = slices.Insert(t.rows[0].cells, 0, nil)
+	}
 }
 
 // commentedHeader returns the names in a comment just above the first row,

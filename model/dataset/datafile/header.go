@@ -3,6 +3,7 @@ package datafile
 import (
 	"bytes"
 	"fmt"
+	"math"
 	"slices"
 	"strconv"
 )
@@ -128,6 +129,9 @@ func btoi(b bool) int {
 
 // misfit describes a row of the wrong width.
 func (s shape) misfit(row record) error {
+	if len(row.cells) == 1 {
+		return fmt.Errorf("line %d has 1 cell where the other rows have %d", row.line, s.need)
+	}
 	return fmt.Errorf("line %d has %d cells where the other rows have %d", row.line, len(row.cells), s.need)
 }
 
@@ -150,6 +154,8 @@ func (p profile) isHeader(rows []record) (bool, error) {
 		return unclear("it has numbers, but its text occurs in no other row")
 	case numbers > 0 && countsColumns(rows):
 		return unclear("it counts the columns")
+	case len(rows) > 1 && isScale(first) && !isScale(rows[1]):
+		return unclear("its numbers rise in equal steps, as years or wavelengths do")
 	}
 	return numbers == 0 && !recurs && slices.ContainsFunc(first.cells, p.isWord), nil
 }
@@ -213,6 +219,27 @@ func countsColumns(rows []record) bool {
 	}
 	return len(cells) > 3 || len(rows) > 1 && len(cells) > 1 &&
 		slices.ContainsFunc(rows[1].cells, func(cell []byte) bool { return bytes.ContainsAny(cell, ".,") })
+}
+
+// isScale reports whether a row's numbers rise in equal steps, and are too many
+// or too large to do so by chance.
+func isScale(row record) bool {
+	var marks []float64
+	for _, cell := range row.cells {
+		if value, ok := plainNumber(bytes.ReplaceAll(cell, []byte(","), []byte(".")), '.'); ok {
+			marks = append(marks, value)
+		}
+	}
+	if len(marks) < 2 {
+		return false
+	}
+	step := marks[1] - marks[0]
+	for k := 1; k < len(marks); k++ {
+		if math.Abs(marks[k]-marks[k-1]-step) >= step/100 {
+			return false
+		}
+	}
+	return len(marks) >= 5 || len(marks) >= 3 && marks[0] >= 100 || step == 1 && marks[0] >= 1900
 }
 
 // findNotation tells the decimal mark from the numbers that allow one reading.

@@ -48,15 +48,16 @@ func readLIBSVM(s source) (*Table, error) {
 }
 
 func parseExample(line []byte, features []feature) (label float64, _ []feature, err error) {
-	labelled := false
+	label = missingCell // as in rows to predict for
 	for field := range bytes.FieldsSeq(line) {
-		if !labelled {
-			if label, labelled = plainNumber(field, '.'); !labelled {
+		name, number, paired := bytes.Cut(field, []byte(":"))
+		if !paired && len(features) == 0 && IsMissing(label) {
+			var ok bool
+			if label, ok = plainNumber(field, '.'); !ok {
 				return 0, nil, fmt.Errorf("the label %q is not one number", clip(field))
 			}
 			continue
 		}
-		name, number, _ := bytes.Cut(field, []byte(":"))
 		if string(name) == "qid" { // groups the rows for ranking, and is no feature
 			continue
 		}
@@ -81,6 +82,7 @@ func parseExample(line []byte, features []feature) (label float64, _ []feature, 
 
 func (t *Table) addExample(label float64, features []feature) {
 	t.Cells = append(t.Cells, label)
+	t.Columns[0].Missing += btoi(IsMissing(label))
 	for _, f := range features {
 		t.FirstIndex, t.LastIndex = min(t.FirstIndex, int(f.index)), max(t.LastIndex, int(f.index))
 		if f.value != 0 {

@@ -10,7 +10,8 @@ import (
 	"os"
 	"regexp"
 
-	"golang.org/x/net/html/charset"
+	"golang.org/x/text/encoding"
+	"golang.org/x/text/encoding/htmlindex"
 
 	"github.com/gradus/gradus/internal/badinput"
 )
@@ -46,7 +47,7 @@ func readFile(ctx context.Context, path string, options Options) (*Table, error)
 	case info.IsDir():
 		return nil, errors.New("this is a folder, not a data file")
 	case info.Mode().IsRegular():
-		return source{ctx, io.NewSectionReader(file, 0, info.Size()), options}.read()
+		return read(ctx, io.NewSectionReader(file, 0, info.Size()), options)
 	}
 	piped, err := io.ReadAll(io.LimitReader(file, freeExpansion+1))
 	if err != nil {
@@ -59,16 +60,19 @@ func readFile(ctx context.Context, path string, options Options) (*Table, error)
 }
 
 func readBytes(ctx context.Context, content []byte, options Options) (*Table, error) {
-	return source{ctx, io.NewSectionReader(bytes.NewReader(content), 0, int64(len(content))), options}.read()
+	return read(ctx, io.NewSectionReader(bytes.NewReader(content), 0, int64(len(content))), options)
 }
 
 var readers = map[string]func(source) (*Table, error){
 	"text": readText, "libsvm": readLIBSVM, "arff": readARFF, "xlsx": readXLSX, "xls": readXLS,
 }
 
-func (s source) read() (table *Table, err error) {
-	if known, _ := charset.Lookup(s.Encoding); s.Encoding != "" && known == nil {
-		return nil, fmt.Errorf("`encoding`: %q is not a known name, such as utf-8, utf-16le or windows-1252", s.Encoding)
+func read(ctx context.Context, file *io.SectionReader, options Options) (table *Table, err error) {
+	s := source{ctx, file, encoding.Nop, options}
+	if s.Encoding != "" {
+		if s.charset, err = htmlindex.Get(s.Encoding); err != nil {
+			return nil, fmt.Errorf("`encoding`: %q is not a known name, such as utf-8, utf-16le or windows-1252", s.Encoding)
+		}
 	}
 	if s.Format == "" {
 		if s.Format, err = s.detectFormat(); err != nil {

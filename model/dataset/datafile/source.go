@@ -11,7 +11,8 @@ import (
 	"io"
 	"regexp"
 
-	"golang.org/x/net/html/charset"
+	"golang.org/x/text/encoding"
+	"golang.org/x/text/encoding/unicode"
 	"golang.org/x/text/transform"
 
 	"github.com/gradus/gradus/internal/machine"
@@ -31,8 +32,9 @@ var (
 
 // source is a file that can be read from its start any number of times.
 type source struct {
-	ctx  context.Context
-	file *io.SectionReader
+	ctx     context.Context
+	file    *io.SectionReader
+	charset encoding.Encoding
 	Options
 }
 
@@ -113,19 +115,10 @@ func (s source) lines() (*lines, error) {
 	return newLines(text), err
 }
 
+// text returns the content as UTF-8. A byte-order mark overrules the options.
 func (s source) text() (io.Reader, error) {
-	head, err := s.head(1000)
-	if err != nil {
-		return nil, err
-	}
-	// The library takes pure ASCII for Windows-1252. The added letter makes it UTF-8.
-	head = append(bytes.TrimRightFunc(head, func(r rune) bool { return r > 0x7f }), "é\n"...)
-	encoding, _, _ := charset.DetermineEncoding(head, "text/plain; charset="+s.Encoding)
 	content, err := s.open()
-	if err != nil {
-		return nil, err
-	}
-	return transform.NewReader(content, encoding.NewDecoder()), nil
+	return transform.NewReader(content, unicode.BOMOverride(s.charset.NewDecoder())), err
 }
 
 func newLines(text io.Reader) *lines {
@@ -182,9 +175,7 @@ func (l *lines) next() (line []byte, ok bool) {
 	if l.scanner == nil || !l.scanner.Scan() || l.scanner.Err() != nil {
 		return nil, false
 	}
-	if l.number++; l.number == 1 {
-		return bytes.TrimPrefix(l.scanner.Bytes(), []byte("\ufeff")), true
-	}
+	l.number++
 	return l.scanner.Bytes(), true
 }
 

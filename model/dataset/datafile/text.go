@@ -34,6 +34,9 @@ func (b *builder) addLines(text *lines, d dialect) error {
 	for line, ok := text.next(); ok; line, ok = text.next() {
 		start := text.number
 		if start < d.first {
+			if d.names != nil && start == d.first-1 {
+				_, _ = cutter.split(line) // the header, which was cut before, may span lines
+			}
 			continue
 		}
 		if plain && b.addNumbers(line, &cutter, d.notation.mark) {
