@@ -57,6 +57,19 @@ func (at *descentState) likelyStep(p []float64) float64 {
 	return -2 * at.decrease / kernel.Dot(at.g, p)
 }
 
+// unitStep returns the first step along a Newton direction. That is 1, unless
+// vanishing curvature, as of a saturated unit or a straight loss, has made p so
+// long that a search would not find its way back. If what is within reach of such
+// a p promises little, −g replaces it.
+func (at *descentState) unitStep(p []float64) float64 {
+	const reach = 1e8 // times the size of x
+	step := reach * max(1, kernel.MaxAbs(at.x)) / kernel.MaxAbs(p)
+	if step >= 1 || -step*kernel.Dot(at.g, p) > math.Abs(at.f) {
+		return min(step, 1)
+	}
+	return at.steepest(p)
+}
+
 // steepest is the direction −g.
 func (at *descentState) steepest(p []float64) (step float64) {
 	kernel.Scale(p, -1, at.g)

@@ -36,7 +36,7 @@ func (m *Newton) Solve(run *Run, x []float64) (Exit, error) {
 		if !factor.newtonStep(p, b.Matrix, at.g) {
 			return at.steepest(p)
 		}
-		return 1
+		return at.unitStep(p)
 	}
 	return descent{search: m.LineSearch, direction: direction, gtol: m.GTol}.solve(run, x)
 }

@@ -36,7 +36,7 @@ func (m *NewtonCG) Solve(run *Run, x []float64) (Exit, error) {
 		if decrease, _ := inner.step(p, math.Inf(1)); !(decrease > 0) {
 			return at.steepest(p)
 		}
-		return 1
+		return at.unitStep(p)
 	}
 	settled := func(at *descentState) Exit {
 		if m.XTol > 0 && oneNorm(at.s) <= m.XTol*float64(len(x)) {

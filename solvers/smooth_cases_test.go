@@ -137,6 +137,22 @@ func TestSecondOrderMethodsSolveTheClassics(t *testing.T) {
 	}
 }
 
+// Far from its minimum, log(2 cosh x) has a slope of 1 and next to no curvature.
+func TestNewtonStepsSurviveVanishingCurvature(t *testing.T) {
+	logCosh := &solvers.Function{Variables: 1,
+		F:    func(x []float64) float64 { return math.Abs(x[0]) + math.Log1p(math.Exp(-2*math.Abs(x[0]))) },
+		Grad: func(g, x []float64) { g[0] = math.Tanh(x[0]) },
+		Hess: func(h *mat.Dense, x []float64) { h.Set(0, 0, math.Pow(math.Cosh(x[0]), -2)) }}
+	for _, method := range []string{"newton", "newton-cg"} {
+		for _, rule := range stepRules() {
+			r := minimize(t, logCosh, []float64{150}, configured(t, method+` "line_search":"`+string(rule)+`"`), solvers.Stop{MaxEvals: 200})
+			if r.Status != solvers.Converged || math.Abs(r.X[0]) > 1e-7 {
+				t.Errorf("%s with %s: %s at %v", method, rule, r.Status, r.X)
+			}
+		}
+	}
+}
+
 func TestRejectedStepIsNoIteration(t *testing.T) {
 	for _, name := range []string{"dogleg", "trust-ncg", "trust-exact"} {
 		p := classic.Named("rosenbrock")
