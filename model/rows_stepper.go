@@ -35,8 +35,8 @@ type steppedLayer struct {
 	biased  float64 // 1 if the biases are trained, and 0 if they stay zero
 
 	out   []float64 // the outputs; in the last layer, their sums
-	pull  []float64 // ∂ℓ/∂out, where a step in turn needs it again
 	delta []float64 // ∂ℓ/∂z, over factor
+	again []float64 // in a step in turn, delta as it is after the correction
 	// factor is the delta of a single unit above. Kept apart, it lets the rest be
 	// computed before it is known.
 	factor float64
@@ -62,7 +62,7 @@ func (p *Problem) RowStepper(x []float64, inTurn bool) solvers.RowStepper {
 func (l *steppedLayer) start(shape layer, first bool, x []float64) {
 	width := kernel.PanelWidth(shape.units)
 	vectors := kernel.NewMatrix(4, width)
-	*l = steppedLayer{layer: shape, out: vectors.Row(0), pull: vectors.Row(1), delta: vectors.Row(2), biases: vectors.Row(3), factor: 1}
+	*l = steppedLayer{layer: shape, out: vectors.Row(0), again: vectors.Row(1), delta: vectors.Row(2), biases: vectors.Row(3), factor: 1}
 	if first {
 		l.weights = kernel.NewPanel(l.inputs, l.units)
 		l.biases = l.weights.Row(l.inputs)
@@ -155,15 +155,13 @@ func (s *stepper) stepOutputs(y []float64, step, keep float64) {
 	reach := step * (kernel.Dot(below.out, below.out) + top.biased)
 	for k := range z {
 		out, rise := top.at(z[k])
-		top.pull[k] = s.residuals.pull(out - y[k])
-		delta[k] = top.pull[k] * rise
-		z[k] = float64(keep*(z[k]-top.biases[k])) + top.biases[k] - float64(reach*delta[k])
+		pull := s.residuals.pull(out - y[k])
+		delta[k] = pull * rise
+		_, rise = top.at(float64(keep*(z[k]-top.biases[k])) + top.biases[k] - float64(reach*delta[k]))
+		top.again[k] = pull * rise
 	}
 	top.correct(below, step, keep)
-	for k := range z {
-		_, rise := top.at(z[k])
-		delta[k] = top.pull[k] * rise
-	}
+	top.delta, top.again = top.again, top.delta
 	top.passDown(below)
 }
 
@@ -173,12 +171,12 @@ func (s *stepper) stepHidden(l, below *steppedLayer, step, keep float64) {
 		l.correctAndPass(below, step, keep, s.inTurn)
 		return
 	}
-	copy(l.pull, l.delta)
+	copy(l.again, l.delta)
 	l.chain(l.delta, l.out)
 	l.correct(below, step, keep)
 	l.forward(below)
-	copy(l.delta, l.pull)
-	l.chain(l.delta, l.out)
+	l.chain(l.again, l.out)
+	l.delta, l.again = l.again, l.delta
 	l.passDown(below)
 }
 

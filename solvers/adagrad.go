@@ -9,9 +9,9 @@ import (
 // Adagrad gives each variable a step of its own, x ← x − α·g/(√Σg² + ε), with the
 // sum over all the gradients so far. Rare features so keep a long step.
 type Adagrad struct {
-	StepSchedule `defaults:"step=0.01"`
+	StepSchedule `defaults:"step=0.1"`
 	Epsilon      float64 `key:"epsilon" default:"1e-10" range:"(0,inf)" help:"Added to the root of the summed squares."`
-	RowSampling
+	RowSampling  `defaults:"batch=16"`
 }
 
 func init() {

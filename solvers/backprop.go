@@ -8,7 +8,8 @@ package solvers
 // Where there is no layer above, and on a problem that is no [NetworkSum], this is
 // [SGD] on single rows.
 type Backprop struct {
-	StepSchedule
+	Step  float64  `key:"step" range:"(0,inf)" help:"Multiplies a row's gradient. By default it follows from the size of the rows, and decays."`
+	Decay *float64 `key:"decay" range:"[0,inf)" help:"After t passes the step is step/(1 + decay·t). By default a given step stays constant, and the default one has halved after 10,000 rows."`
 	Order RowOrder `key:"order" default:"cyclic" choices:"random|shuffle|cyclic" help:"random draws rows with replacement, shuffle takes each once in a new order every pass, and cyclic takes them as in the data."`
 }
 
@@ -23,12 +24,25 @@ func (*Backprop) Demands(p Problem) (Demands, error) { return rowDemands(p, 4), 
 
 // Solve implements [Solver].
 func (b *Backprop) Solve(run *Run, x []float64) (Exit, error) {
-	plain := SGD{StepSchedule: b.StepSchedule, RowSampling: RowSampling{Batch: 1, Order: b.Order}}
-	plain.Step = stepOrDefault(run, b.Step, quietShare(1), 1)
+	plain := SGD{StepSchedule: b.schedule(run), RowSampling: RowSampling{Batch: 1, Order: b.Order}}
 	stepper := run.rowStepper(x, true)
 	if stepper == nil {
 		return plain.Solve(run, x)
 	}
 	repeats := stepper.Repeats()
 	return stepByRows(run, x, stepper, b.Order, &plain.StepSchedule, func(rows int) { run.spendInTurn(repeats, rows) })
+}
+
+// schedule lets the default step decay. Passing the error through the new weights
+// adds a term in step² that always enlarges the hidden outputs. Unless the squared
+// steps have a finite sum, unbounded units such as relu overflow in the end.
+func (b *Backprop) schedule(run *Run) StepSchedule {
+	const halvingRows = 10_000
+	schedule := StepSchedule{Step: stepOrDefault(run, b.Step, quietShare(1), 1), Power: 1}
+	if b.Decay != nil {
+		schedule.Decay = *b.Decay
+	} else if b.Step == 0 {
+		schedule.Decay = float64(run.Sum().Rows) / halvingRows
+	}
+	return schedule
 }

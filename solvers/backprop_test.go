@@ -161,3 +161,17 @@ func TestOnlyTheClassicRulesTakeThresholds(t *testing.T) {
 		}
 	}
 }
+
+// With the same first step held constant, this run overflows in its 13th pass.
+func TestBackpropsDefaultStepKeepsReLUFinite(t *testing.T) {
+	spec := dataset.Spec{File: fitDataFile(t, "tabular/optdigits.tes"), Scale: "minmax"}
+	split, err := new(dataset.Loader).Prepare(t.Context(), spec, 0, true)
+	if err != nil {
+		t.Fatal(err)
+	}
+	p := fitNetwork(t, model.Network{Hidden: []int{10, 10}, Activation: []model.Activation{{Function: model.ReLU}}},
+		model.Objective{Loss: model.CrossEntropy}, split.Train)
+	if r := minimize(t, p, p.Start(2), &solvers.Backprop{}, solvers.Stop{MaxIterations: 100}); !(r.Objective < 0.5) {
+		t.Errorf("%s at %g after %d passes", r.Status, r.Objective, r.Iterations)
+	}
+}

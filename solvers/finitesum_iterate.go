@@ -98,13 +98,17 @@ func rowPenalty(sum Sum) []float64 {
 }
 
 // fallsEnough is the test ℓ(x − g/L) ≤ ℓ(x) − ‖g‖²/2L, which holds for every L from
-// the Lipschitz constant of ∇ℓ up. A fall that rounding would hide is not tried,
-// nor is one that is not finite.
+// the Lipschitz constant of ∇ℓ up. A fall that is not finite is not tried, nor is
+// one that rounding would hide: failing those would raise L for nothing.
 func fallsEnough(value, squares, lipschitz float64, trial func() float64) bool {
 	// On a parabola the two sides can be equal, which rounding must not decide.
-	const visible, slack = 1e-10, 0.999
+	const slack = 0.999
+	// A loss near zero, such as that of a saturated softmax, may be a difference of
+	// numbers near 1, and then has their rounding error.
+	size := math.Abs(value)
+	hidden := max(1e-12*size, min(1e-3*size, 1e-12))
 	fall := squares / (lipschitz + lipschitz)
-	if !(fall > visible*math.Abs(value)) || squares > math.MaxFloat64 {
+	if size == 0 || !(fall > hidden) || squares > math.MaxFloat64 {
 		return true
 	}
 	return trial() <= value-float64(slack*fall)

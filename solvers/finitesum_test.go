@@ -84,12 +84,18 @@ func (d drawnRows) addInputs(rows *dataset.Rows, r *rand.Rand) (lean float64) {
 func drawProblem(t *rapid.T, tb testing.TB, hidden bool) *model.Problem {
 	rows := drawnRows{n: rapid.IntRange(1, 60).Draw(t, "rows"), inputs: rapid.IntRange(1, 40).Draw(t, "inputs"),
 		outputs: rapid.IntRange(1, 3).Draw(t, "outputs"), nonZeros: rapid.IntRange(0, 3).Draw(t, "non-zeros"), seed: rapid.Uint64().Draw(t, "seed")}
-	objective := model.Objective{Delta: 0.3,
-		Loss:   rapid.SampledFrom([]model.Loss{model.Squared, model.CrossEntropy, model.Huber, model.SoftL1}).Draw(t, "loss"),
+	losses := []model.Loss{model.Squared, model.CrossEntropy, model.SoftL1}
+	activations := []model.Activation{{Function: model.Linear}, {Function: model.Tanh}, {Function: model.Logistic},
+		{Function: model.Tanh, Slope: 0.5}, {Function: model.Logistic, Slope: 2}}
+	// A linear model can land exactly on a kink, and Huber's constant slopes can
+	// cancel exactly in Kesten's product. Rounding would then choose the path.
+	if hidden {
+		losses, activations = append(losses, model.Huber), append(activations, model.Activation{Function: model.ReLU})
+	}
+	activation := rapid.SampledFrom(activations)
+	objective := model.Objective{Delta: 0.3, Loss: rapid.SampledFrom(losses).Draw(t, "loss"),
 		Reduce: rapid.SampledFrom([]string{"mean", "sum"}).Draw(t, "reduce"),
 		L2:     model.Penalty{Weight: rapid.SampledFrom([]float64{0, 1e-3, 0.1, 4}).Draw(t, "l2")}}
-	activation := rapid.SampledFrom([]model.Activation{{Function: model.Linear}, {Function: model.Tanh}, {Function: model.Logistic},
-		{Function: model.Tanh, Slope: 0.5}, {Function: model.Logistic, Slope: 2}, {Function: model.ReLU}})
 	network := model.Network{Hidden: []int{}, Bias: new(rapid.Bool().Draw(t, "bias")), Init: model.Init{Normal: 0.3}}
 	if objective.Loss == model.CrossEntropy {
 		rows.classes = rows.outputs + 1

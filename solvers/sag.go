@@ -23,17 +23,18 @@ func (s *SAG) Demands(p Problem) (Demands, error) { return tableDemands(p, s.Bat
 
 // Solve implements [Solver].
 func (s *SAG) Solve(run *Run, x []float64) (Exit, error) {
-	t := newGradientTable(run, x, s.TableSampling)
-	// Unless rows are drawn with replacement, all gradients come about a pass late,
-	// and a pass may go no further than one step of gradient descent.
-	share := 1.0
-	if s.Order != RandomOrder && s.Sampling == "uniform" {
-		share /= float64(len(t.met))
+	sampling := s.TableSampling
+	if sampling.Step == 0 && s.Order != RandomOrder && s.Sampling == "uniform" {
+		// Every gradient then comes about a pass late, so a whole pass may go no
+		// further than one step of gradient descent.
+		n := run.Sum().Rows
+		sampling.Step = run.rowScale().step(float64(s.Batch)/float64(n), n)
 	}
-	move, step, rows := &rowMove{}, s.Step, float64(run.Sum().Rows)
+	t := newGradientTable(run, x, sampling)
+	move, step, rows := &rowMove{}, sampling.Step, float64(run.Sum().Rows)
 	return t.descend(func(_ int, size float64) {
-		if s.Step == 0 {
-			step = share * t.search.step()
+		if sampling.Step == 0 {
+			step = t.search.step()
 		}
 		if *s.Reweight {
 			rows = float64(t.seen)

@@ -108,3 +108,15 @@ func TestAMillionWeightsAreTrained(t *testing.T) {
 		}
 	}
 }
+
+// Most rows of separable classes soon have a loss near the rounding error of softmax.
+func TestSaturatedRowsDoNotMisleadTheLineSearch(t *testing.T) {
+	rows := drawnRows{n: 60, inputs: 40, classes: 3}.rows()
+	p := fitNetwork(t, model.Network{Hidden: []int{}}, model.Objective{Loss: model.CrossEntropy}, rows)
+	start := minimize(t, p, p.Start(1), configured(t, "lbfgs"), solvers.Stop{Target: new(1e-5)}).X
+	stop := solvers.Stop{MaxIterations: 10}
+	lazy, plain := minimize(t, p, start, &solvers.SAGA{}, stop), minimize(t, plainSum{p}, start, &solvers.SAGA{}, stop)
+	if math.Abs(plain.Objective/lazy.Objective-1) > 1e-6 {
+		t.Errorf("trying every row ends at %g, and sparing the safe ones at %g", plain.Objective, lazy.Objective)
+	}
+}

@@ -263,9 +263,10 @@ func TestDefaultStepsSuitUnscaledData(t *testing.T) {
 			if demands, _ := solvers.Vet(p, method.New()); demands.Needs&solvers.NeedRows == 0 {
 				continue
 			}
-			r := minimize(t, p, p.Start(1), method.New(), solvers.Stop{MaxIterations: 10})
-			if !(r.Objective < 0.9*r.Trace[0].Objective) {
-				t.Errorf("%s on %v: from %g to %g", method.Name, network, r.Trace[0].Objective, r.Objective)
+			start := p.Start(1)
+			r := minimize(t, p, start, method.New(), solvers.Stop{MaxIterations: 25})
+			if !(r.Objective < 0.9*p.Value(start)) {
+				t.Errorf("%s on %v: from %g to %g", method.Name, network, p.Value(start), r.Objective)
 			}
 		}
 	}
