@@ -16,7 +16,7 @@ type Options struct {
 	Skip          *int      `key:"skip" range:"[0,1000000]" help:"Lines or sheet rows above the table. By default titles and comments are recognised."`
 	Sheet         string    `key:"sheet" help:"Sheet of a workbook, by name or by number from 1. By default the only one with data."`
 	Labels        string    `key:"labels" help:"IDX file with the labels of an IDX file's images. By default the one named like it, with labels-idx1 for images-idx3."`
-	Encoding      string    `key:"encoding" help:"Character encoding of a text file, such as windows-1252. By default UTF-8, or UTF-16 after a byte-order mark."`
+	Encoding      string    `key:"encoding" help:"Character encoding of a text file, such as windows-1252. By default a byte-order mark decides, else UTF-8, or Windows-1252 if the file does not begin as that."`
 	MissingValues []string  `key:"missing_values,single" help:"Cells that mean missing, such as -200, besides the empty one, ?, NA and NaN."`
 }
 

@@ -10,8 +10,7 @@ import (
 	"os"
 	"regexp"
 
-	"golang.org/x/text/encoding"
-	"golang.org/x/text/encoding/htmlindex"
+	"golang.org/x/net/html/charset"
 
 	"github.com/gradus/gradus/internal/badinput"
 )
@@ -68,11 +67,9 @@ var readers = map[string]func(source) (*Table, error){
 }
 
 func read(ctx context.Context, file *io.SectionReader, options Options) (table *Table, err error) {
-	s := source{ctx, file, encoding.Nop, options}
-	if s.Encoding != "" {
-		if s.charset, err = htmlindex.Get(s.Encoding); err != nil {
-			return nil, fmt.Errorf("`encoding`: %q is not a known name, such as utf-8, utf-16le or windows-1252", s.Encoding)
-		}
+	s := source{ctx, file, options}
+	if known, _ := charset.Lookup(s.Encoding); s.Encoding != "" && known == nil {
+		return nil, fmt.Errorf("`encoding`: %q is not a known name, such as utf-8, utf-16le or windows-1252", s.Encoding)
 	}
 	if s.Format == "" {
 		if s.Format, err = s.detectFormat(); err != nil {

@@ -11,7 +11,7 @@ import (
 	"io"
 	"regexp"
 
-	"golang.org/x/text/encoding"
+	"golang.org/x/net/html/charset"
 	"golang.org/x/text/encoding/unicode"
 	"golang.org/x/text/transform"
 
@@ -32,9 +32,8 @@ var (
 
 // source is a file that can be read from its start any number of times.
 type source struct {
-	ctx     context.Context
-	file    *io.SectionReader
-	charset encoding.Encoding
+	ctx  context.Context
+	file *io.SectionReader
 	Options
 }
 
@@ -117,8 +116,14 @@ func (s source) lines() (*lines, error) {
 
 // text returns the content as UTF-8. A byte-order mark overrules the options.
 func (s source) text() (io.Reader, error) {
+	head, err := s.head(1024)
+	if err != nil {
+		return nil, err
+	}
+	// The letter in front makes plain ASCII count as UTF-8.
+	encoding, _, _ := charset.DetermineEncoding(append([]byte("é "), head...), "text/plain; charset="+s.Encoding)
 	content, err := s.open()
-	return transform.NewReader(content, unicode.BOMOverride(s.charset.NewDecoder())), err
+	return transform.NewReader(content, unicode.BOMOverride(encoding.NewDecoder())), err
 }
 
 func newLines(text io.Reader) *lines {
