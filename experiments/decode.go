@@ -164,8 +164,8 @@ func (d *decoder) unknownKey(key *node, path, problem string, valid []string) {
 		d.count++
 		return
 	}
-	hint := suggest.Hint(key.text, valid)
-	if home := ending(key.text, pathsOf("", documentType)); home != "" && !resembles(key.text, suggest.Nearest(key.text, valid)) {
+	word, hint := settings.OurWord(key.text), settings.Hint(key.text, valid)
+	if home := ending(word, pathsOf("", documentType)); home != "" && !resembles(word, suggest.Nearest(word, valid)) {
 		cut := strings.LastIndex(home, ".")
 		hint = fmt.Sprintf("; %s belongs under %s", home[cut+1:], home[:cut])
 	}

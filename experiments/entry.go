@@ -9,7 +9,6 @@ import (
 	"strings"
 
 	"github.com/gradus/gradus/internal/settings"
-	"github.com/gradus/gradus/internal/suggest"
 	"github.com/gradus/gradus/model"
 	"github.com/gradus/gradus/solvers"
 )
@@ -131,7 +130,7 @@ func (d *decoder) readSolver(n *node, path string, others []string) (s Solver) {
 
 func (d *decoder) unknownMethod(n *node, path string) {
 	if name := n.get("method"); name != nil {
-		d.failf(name.at, path+".method", "unknown method %q%s", name.text, cmp.Or(bracketAdvice(name.text), suggest.Hint(name.text, methodNames())))
+		d.failf(name.at, path+".method", "unknown method %q%s", name.text, cmp.Or(bracketAdvice(name.text), settings.Hint(name.text, methodNames())))
 	} else {
 		d.failf(n.at, path, "names no method; write it as {method: lbfgs, memory: 5}")
 	}

@@ -15,6 +15,7 @@ import (
 	"iter"
 	"os"
 	"path/filepath"
+	"slices"
 	"strings"
 
 	"github.com/gradus/gradus/internal/badinput"
@@ -131,14 +132,22 @@ func Load(nameOrPath string, sets []string) (*Experiment, error) {
 	return e, err
 }
 
+// IsFileName reports whether a path ends as experiment files do.
+func IsFileName(path string) bool {
+	return filepath.Ext(path) == ".yaml" || filepath.Ext(path) == ".yml"
+}
+
 func loadShipped(name string, sets []string) (*Experiment, error) {
 	if data, err := shipped.ReadFile(name + ".yaml"); err == nil {
 		return Parse(name+".yaml", data, sets)
 	}
-	known := Shipped()
+	var known []string
+	if !IsFileName(name) || slices.Contains(Shipped(), strings.TrimSuffix(name, filepath.Ext(name))) {
+		known = Shipped()
+	}
 	neighbours, _ := os.ReadDir(filepath.Dir(name)) // only to improve the hint
 	for _, file := range neighbours {
-		if ext := filepath.Ext(file.Name()); ext == ".yaml" || ext == ".yml" {
+		if IsFileName(file.Name()) {
 			known = append(known, filepath.Join(filepath.Dir(name), file.Name()))
 		}
 	}

@@ -78,5 +78,5 @@ func (d *decoder) err() error {
 	if d.full() {
 		lines = append(lines, fmt.Sprintf("stopped after %d faults", maxFaults))
 	}
-	return badinput.Mark(errors.New(strings.Join(lines, "\n")))
+	return badinput.Mark(errors.New(strings.Join(slices.Compact(lines), "\n")))
 }

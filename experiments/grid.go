@@ -8,7 +8,6 @@ import (
 	"strings"
 
 	"github.com/gradus/gradus/internal/settings"
-	"github.com/gradus/gradus/internal/suggest"
 )
 
 // A section is one of the parts of a [Config], in the order of its fields.
@@ -247,6 +246,6 @@ func (d *decoder) unknownAxis(key *node, path string, parameters []string) {
 		d.failf(key.at, path, "the methods are no axis; list them under solvers")
 	default:
 		valid := slices.Concat(parameters, pathsOf("", configType), []string{"zip", "exclude"})
-		d.failf(key.at, path, "unknown setting %q%s", key.text, suggest.Hint(cmp.Or(ending(key.text, valid), key.text), valid))
+		d.failf(key.at, path, "unknown setting %q%s", key.text, settings.Hint(cmp.Or(ending(settings.OurWord(key.text), valid), key.text), valid))
 	}
 }

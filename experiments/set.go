@@ -114,7 +114,7 @@ func (d *decoder) solversWith(entries []*node, at place, path string) (chosen []
 		}
 	}
 	if chosen == nil {
-		d.failf(at, "", "no solver here has the parameter %q%s", path, suggest.Hint(path, valid))
+		d.failf(at, "", "no solver here has the parameter %q%s", path, settings.Hint(path, valid))
 	}
 	return chosen
 }

@@ -7,6 +7,7 @@ import (
 	"slices"
 
 	"github.com/gradus/gradus/internal/badinput"
+	"github.com/gradus/gradus/internal/machine"
 	"github.com/gradus/gradus/internal/suggest"
 	"github.com/gradus/gradus/solvers"
 )
@@ -77,10 +78,27 @@ func (db *DB) unknownExperiment(name string) error {
 	return badinput.Errorf("the database %s has no experiment %q%s", db.path, name, suggest.Hint(name, names))
 }
 
+// Footprint returns about how many bytes it takes to read a launch and make a
+// table of it.
+func (db *DB) Footprint(launch Launch) (float64, error) {
+	const perRun, perCell = 1000, 7000 // measured at the peak, garbage included
+	var cells float64
+	err := db.pool.QueryRow("SELECT count(*) FROM cell WHERE launch = ?", launch.ID).Scan(&cells)
+	return perRun*float64(launch.Computed+launch.Reused) + perCell*cells, db.explain(err)
+}
+
 // Contents returns a launch with its cells and runs, as they are now.
 func (db *DB) Contents(launch Launch) (*Contents, error) {
+	bytes, err := db.Footprint(launch)
+	if err != nil {
+		return nil, err
+	}
+	if bytes > machine.Memory() {
+		return nil, badinput.Errorf("reading launch %d takes about %s, and gradus may use %s; `gradus sql` summarises a launch of any size",
+			launch.ID, machine.Size(bytes), machine.Size(machine.Memory()))
+	}
 	contents := new(Contents)
-	err := db.snapshot(func(tx *sql.Tx) (err error) {
+	err = db.snapshot(func(tx *sql.Tx) (err error) {
 		if contents.Launch, err = readLaunch(tx, launch.ID); err != nil {
 			return err
 		}

@@ -99,12 +99,17 @@ const (
 		ON CONFLICT DO NOTHING`
 )
 
+// IsShard reports whether the launch is one of several shares of its plan.
+func (l Launch) IsShard() bool {
+	return l.Sharding != nil && l.Sharding.Index > 0 && l.Sharding.Count > 1
+}
+
 // Shortfall says in a sentence what the launch lacks of its experiment, and
 // returns "" if nothing.
 func (l Launch) Shortfall() string {
 	have, s := l.Computed+l.Reused, l.Sharding
 	switch {
-	case s != nil && s.Index > 0 && s.Count > 1:
+	case l.IsShard():
 		return fmt.Sprintf("This launch is incomplete: it is shard %d/%d, with %d of the %d runs, and `gradus merge` joins it with the others.",
 			s.Index, s.Count, have, s.Runs)
 	case l.Complete:

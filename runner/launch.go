@@ -17,6 +17,8 @@ import (
 type Watcher interface {
 	// Reused tells of a run that was stored already.
 	Reused()
+	// Queued tells of runs that will be computed.
+	Queued(cell *results.Cell, runs int)
 	// Computed tells of a new run, which serves only during the call.
 	Computed(run *results.Run)
 	// Warn tells of a tuned cell that has a Warning.
@@ -32,7 +34,11 @@ func (p *Plan) Launch(ctx context.Context, db *results.DB, watcher Watcher) (res
 	}
 	defer p.builder.close()
 	plan := func(ctx context.Context, q *queue) error {
-		s := &scheduler{Plan: p, db: db, compute: q.push, awaitRoom: q.awaitRoom, warn: watcher.Warn,
+		s := &scheduler{Plan: p, db: db, awaitRoom: q.awaitRoom, warn: watcher.Warn,
+			compute: func(b *batch) {
+				watcher.Queued(b.cell, len(b.seeds))
+				q.push(b)
+			},
 			reuse: func(run *results.Run) error {
 				watcher.Reused()
 				return recorder.Add(run)

@@ -35,9 +35,10 @@ func init() {
 
 type silent struct{}
 
-func (silent) Reused()               {}
-func (silent) Computed(*results.Run) {}
-func (silent) Warn(*results.Cell)    {}
+func (silent) Reused()                   {}
+func (silent) Queued(*results.Cell, int) {}
+func (silent) Computed(*results.Run)     {}
+func (silent) Warn(*results.Cell)        {}
 
 func launch(t *testing.T, db *results.DB, source string) *results.Contents {
 	t.Helper()

@@ -106,3 +106,10 @@ func TestSlurmKilledTaskCostsOnlyItsUnfinishedRuns(t *testing.T) {
 		t.Errorf("the launch and the database hold %s runs, want 1000 each", runs)
 	}
 }
+
+func TestSlurmSaysWhyNoTaskStarts(t *testing.T) {
+	f := slurmFolder(t, "held")
+	p := f.start("run", "grid.yaml", "--slurm", "--sbatch=--hold")
+	f.await("the reason", func() bool { return strings.Contains(p.stderr.String(), "reason is JobHeldUser") })
+	p.signal(os.Interrupt).expect(130)
+}

@@ -3,6 +3,7 @@ package cli
 import (
 	"fmt"
 	"io"
+	"slices"
 	"strconv"
 	"strings"
 	"time"
@@ -74,7 +75,7 @@ func (a *app) diffCommand() *cobra.Command {
 		Short: "Show what changed between two launches",
 		Long: `Show what changed between two launches: in the version, the spec, the data and
 the results. Without ids, they are the last two launches of EXPERIMENT, or of the
-experiment that ran last.`,
+experiment that ran last. Shards count once they are joined.`,
 		Example:           "  gradus diff quickstart\n  gradus diff 3 7",
 		Args:              takes("[EXPERIMENT]", "[LAUNCH]", "[LAUNCH]"),
 		ValidArgsFunction: a.completeExperiment,
@@ -137,6 +138,7 @@ func twoLaunches(db *results.DB, args []string) ([]results.Launch, error) {
 	if err == nil && len(args) == 0 && len(launches) > 0 {
 		launches, err = db.Launches(launches[len(launches)-1].Experiment)
 	}
+	launches = slices.DeleteFunc(launches, results.Launch.IsShard) // the launch that joins them stands for them
 	if err == nil && len(launches) < 2 {
 		err = badinput.Errorf("there are not yet two launches of the experiment to compare")
 	}

@@ -2,6 +2,7 @@ package cli
 
 import (
 	"bufio"
+	"cmp"
 	"errors"
 	"fmt"
 	"io"
@@ -26,13 +27,27 @@ func (a *app) say(format string, args ...any) {
 func (a *app) write(path string, fill func(io.Writer) error) error {
 	if path == "" {
 		buffer := bufio.NewWriter(a.stdout)
-		return errors.Join(fill(buffer), buffer.Flush())
+		return cmp.Or(fill(buffer), buffer.Flush())
 	}
-	target, err := os.Stat(path)
-	if database, _ := os.Stat(a.dbPath); err == nil && os.SameFile(target, database) {
-		return badinput.Errorf("the output %s is the database; name another file", path)
+	if isDatabase(path) {
+		return badinput.Errorf("the output %s is a database; name another file", path)
 	}
 	return atomicfile.Write(path, fill)
+}
+
+// isDatabase reports whether path holds an SQLite database. It reads no pipe or device.
+func isDatabase(path string) bool {
+	const header = "SQLite format 3\x00"
+	if info, err := os.Stat(path); err != nil || !info.Mode().IsRegular() {
+		return false
+	}
+	file, err := os.Open(path)
+	if err != nil {
+		return false
+	}
+	defer file.Close()
+	start, _ := io.ReadAll(io.LimitReader(file, int64(len(header)))) // what cannot be read is no header
+	return string(start) == header
 }
 
 // reading calls read with the database open for reading.

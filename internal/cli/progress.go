@@ -22,6 +22,7 @@ type progress struct {
 	missing  int // runs not known to be stored; reused ones take no time, so the bar leaves them out
 	computed int
 	warnings int
+	forecast forecast
 
 	stop    chan struct{}
 	stopped sync.WaitGroup
@@ -33,7 +34,7 @@ const maxWarnings = 10
 // startProgress watches that many runs. If countTo is not empty, that file is
 // kept to the number that have finished.
 func (a *app) startProgress(runs int, countTo string) *progress {
-	p := &progress{app: a, missing: runs, stop: make(chan struct{})}
+	p := &progress{app: a, missing: runs, stop: make(chan struct{}), forecast: forecast{cells: map[*results.Cell]*effort{}}}
 	if countTo != "" {
 		p.stopped.Go(func() { p.count(runs, countTo) })
 	}
@@ -74,7 +75,7 @@ func (p *progress) draw() {
 		p.mu.Lock()
 		elapsed, left := time.Since(began), "?"
 		if p.computed > 0 {
-			left = (time.Duration(float64(elapsed)*float64(p.missing-p.computed)/float64(p.computed)) + time.Second).Truncate(time.Second).String()
+			left = (time.Duration(float64(elapsed)*p.forecast.weigh(p.missing-p.computed)/float64(p.computed)) + time.Second).Truncate(time.Second).String()
 		}
 		p.bar.ChangeMax(max(p.missing, 1))
 		p.bar.Describe(fmt.Sprintf("%s, %s left", elapsed.Truncate(time.Second), left))
@@ -97,6 +98,12 @@ func (p *progress) Reused() {
 	p.missing--
 }
 
+func (p *progress) Queued(cell *results.Cell, runs int) {
+	p.mu.Lock()
+	defer p.mu.Unlock()
+	p.forecast.queue(cell, runs)
+}
+
 func (p *progress) advance() {
 	p.mu.Lock()
 	defer p.mu.Unlock()
@@ -107,6 +114,7 @@ func (p *progress) Computed(run *results.Run) {
 	p.advance()
 	p.mu.Lock()
 	defer p.mu.Unlock()
+	p.forecast.finish(run.Cell, run.Seconds)
 	switch {
 	case run.Status == solvers.Failed:
 		p.warn("%s, seed %d, failed: %s", nameOf(run.Cell), run.Seed, run.Reason)

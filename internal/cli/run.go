@@ -8,11 +8,13 @@ import (
 	"strings"
 	"time"
 
+	"github.com/dustin/go-humanize"
 	"github.com/spf13/cobra"
 	"github.com/spf13/pflag"
 
 	"github.com/gradus/gradus/experiments"
 	"github.com/gradus/gradus/internal/badinput"
+	"github.com/gradus/gradus/internal/machine"
 	"github.com/gradus/gradus/results"
 	"github.com/gradus/gradus/results/table"
 	"github.com/gradus/gradus/runner"
@@ -117,11 +119,12 @@ func (a *app) launch(ctx context.Context, plan *runner.Plan, db *results.DB, fla
 // conclude sums up a launch that ended with err, and prints its tables.
 func (a *app) conclude(ctx context.Context, db *results.DB, launch results.Launch, began time.Time, flags runFlags, err error) error {
 	if launch.ID != 0 {
-		a.say("%s: %s, %d computed, %d reused, in %.1f s (launch %d in %s)", launch.Experiment,
-			counted(launch.Planned, "run"), launch.Computed, launch.Reused, time.Since(began).Seconds(), launch.ID, a.dbPath)
+		a.say("%s: %s, %s computed, %s reused, in %.1f s (launch %d in %s)", launch.Experiment,
+			counted(launch.Planned, "run"), humanize.Comma(int64(launch.Computed)), humanize.Comma(int64(launch.Reused)),
+			time.Since(began).Seconds(), launch.ID, a.dbPath)
 	}
 	if err == nil && flags.Shard.Count <= 1 {
-		err = a.printTables(ctx, db, launch, flags.format)
+		err = a.printResults(ctx, db, launch, flags.format)
 	}
 	if err != nil {
 		return err
@@ -132,4 +135,24 @@ func (a *app) conclude(ctx context.Context, db *results.DB, launch results.Launc
 			counted(failed, "run"), launch.ID)
 	}
 	return err
+}
+
+// printResults prints the tables of a launch that has just run. Where they would
+// take more memory than running it did, and no format asks for them, an overview
+// stands in.
+func (a *app) printResults(ctx context.Context, db *results.DB, launch results.Launch, format table.Format) error {
+	const unasked = 200e6 // bytes
+	bytes, err := db.Footprint(launch)
+	if err != nil {
+		return err
+	}
+	if format != "" || bytes <= min(unasked, machine.Memory()) {
+		return a.printTables(ctx, db, launch, format)
+	}
+	overview, err := table.Overview(ctx, db, launch.ID)
+	if err != nil {
+		return err
+	}
+	overview.Notes = []table.Note{{Text: "This is an overview of a large launch. `gradus table` makes its tables, in about " + machine.Size(bytes) + " of memory."}}
+	return a.writeTables("", []*table.Table{overview}, format)
 }

@@ -9,8 +9,6 @@ import (
 	"slices"
 	"strconv"
 	"strings"
-
-	"github.com/gradus/gradus/internal/suggest"
 )
 
 // An Error is a fault in one setting.
@@ -182,7 +180,7 @@ func (f *Field) Admits(v reflect.Value) error {
 	case v.CanFloat():
 		x = v.Float()
 	case v.Kind() == reflect.String && f.Choices != nil && !slices.Contains(f.Choices, v.String()):
-		return fmt.Errorf("%q is not one of %s%s", v.String(), strings.Join(f.Choices, ", "), suggest.Hint(v.String(), f.Choices))
+		return fmt.Errorf("%q is not one of %s%s", v.String(), strings.Join(f.Choices, ", "), Hint(v.String(), f.Choices))
 	default:
 		return nil
 	}

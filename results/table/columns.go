@@ -69,6 +69,10 @@ func (b *builder) readColumns() error {
 			b.addColumns(Column{Key: Key{Name: name}})
 		}
 	}
+	// The notes name every seed that some row has, so say how many each has.
+	if b.Shortfall() != "" && b.pools() && b.spec.Compare == "" && b.column("runs") == nil {
+		b.addColumns(Column{Key: Key{Name: "runs"}})
+	}
 	iterations, _ := summary.ParseMeasure("iterations") // which every run has
 	measures := []summary.Measure{iterations}
 	for _, c := range b.columns {
@@ -224,8 +228,21 @@ func (b *builder) defaultScores() []string {
 	return nil
 }
 
-// mixesProblems reports whether some rivals minimise different functions.
-func (b *builder) mixesProblems() bool { return len(b.contests(true)) > len(b.contests(false)) }
+// mixesProblems reports whether some rivals minimise different functions on one
+// fold. That one of them has yet to run on a fold is no such difference.
+func (b *builder) mixesProblems() bool {
+	for _, contest := range b.contests(false) {
+		byFold := map[int]string{}
+		for _, e := range contest {
+			for _, cell := range b.CellsOf(b.entries[e].Runs) {
+				if byFold[cell.Fold] = cmp.Or(byFold[cell.Fold], cell.Problem); byFold[cell.Fold] != cell.Problem {
+					return true
+				}
+			}
+		}
+	}
+	return false
+}
 
 func (b *builder) anyRun(holds func(*results.Run) bool) bool {
 	return slices.ContainsFunc(b.runs, func(i int) bool { return holds(&b.Runs[i]) })

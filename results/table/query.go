@@ -29,6 +29,17 @@ func FromQuery(ctx context.Context, db *results.DB, query string, digits int) (*
 	return FromRecords(columns, records, digits), nil
 }
 
+// Overview returns how each solver's runs ended, which needs little memory
+// however large the launch. A median stands only for a single configuration.
+func Overview(ctx context.Context, db *results.DB, launch int64) (*Table, error) {
+	const query = `SELECT solver, count(*) AS runs,
+			sum(status = 'converged') AS converged, sum(status = 'budget') AS budget, sum(status = 'stalled') AS stalled,
+			sum(status = 'diverged') AS diverged, sum(status = 'failed') AS failed,
+			iif(min(position) = max(position), median(objective), NULL) AS "median objective"
+		FROM history WHERE launch = %d AND role = 'result' GROUP BY solver ORDER BY min(position)`
+	return FromQuery(ctx, db, fmt.Sprintf(query, launch), 3)
+}
+
 // ofLaunch makes the name runs stand, within query, for the results of one
 // launch, so that a declared table never takes in another experiment's.
 func ofLaunch(query string, launch int64) string {

@@ -357,3 +357,25 @@ func BenchmarkHundredThousandRuns(b *testing.B) {
 		})
 	}
 }
+
+func TestIncompleteLaunchShowsEachRowsRuns(t *testing.T) {
+	l := summarytest.New()
+	l.Complete = false
+	l.Add("ahead", 1, 2, 3)[0].Cell.Fold = 1
+	second := l.Add("ahead", 4)[0].Cell
+	second.Position, second.Fold, second.Problem = 0, 2, "on the second fold"
+	l.Add("behind", 5)[0].Cell.Fold = 1
+	table := build(t, l, columns("objective"))
+	expect(t, table, "solver objective runs", "ahead 2.50 [1.75, 3.25] 4", "behind 5.00 1", "incomplete")
+	if text := render(t, table, Text); strings.Contains(text, "same objective") {
+		t.Errorf("a fold that has yet to run is taken for another objective:\n%s", text)
+	}
+}
+
+func TestLongListsEndInOneConjunction(t *testing.T) {
+	for separator, end := range map[string]string{", ": "j, and 2 more", " or ": "j or 2 more"} {
+		if list := listed(strings.Split("abcdefghijkl", ""), separator); !strings.HasSuffix(list, end) {
+			t.Errorf("%q does not end in %q", list, end)
+		}
+	}
+}

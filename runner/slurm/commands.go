@@ -78,16 +78,25 @@ func ranges(numbers []int) string {
 // ended holds the states, from squeue(1), from which a job does not run again.
 var ended = []string{"BOOT_FAIL", "CANCELLED", "COMPLETED", "DEADLINE", "FAILED", "NODE_FAIL", "OUT_OF_MEMORY", "PREEMPTED", "TIMEOUT"}
 
-// squeue returns the array's id and how many of its tasks have not ended. It
-// finds the array by name, which works even if its submitter never saw the id.
-func (a *array) squeue() (id string, tasks int, err error) {
-	output, err := call("squeue", "--me", "--all", "--array", "--noheader", "--states=all", "--name="+a.name, "--format=%T %F")
+// A queued array is what squeue shows of the tasks that have not ended.
+type queued struct {
+	id             string
+	tasks, pending int
+	reason         string // why they are pending
+}
+
+// squeue finds the array by name, which works even if its submitter never saw the id.
+func (a *array) squeue() (q queued, err error) {
+	output, err := call("squeue", "--me", "--all", "--array", "--noheader", "--states=all", "--name="+a.name, "--format=%T %F %r")
 	for line := range strings.Lines(output) {
-		if fields := strings.Fields(line); len(fields) == 2 && !slices.Contains(ended, fields[0]) {
-			id, tasks = fields[1], tasks+1
+		if fields := strings.Fields(line); len(fields) >= 2 && !slices.Contains(ended, fields[0]) {
+			q.id, q.tasks = fields[1], q.tasks+1
+			if fields[0] == "PENDING" {
+				q.pending, q.reason = q.pending+1, strings.Join(fields[2:], " ")
+			}
 		}
 	}
-	return id, tasks, err
+	return q, err
 }
 
 func scancel(id string) error {

@@ -86,11 +86,12 @@ func Run(ctx context.Context, plan *runner.Plan, db *results.DB, dbPath string, 
 }
 
 func (a *array) run(ctx context.Context) (results.Launch, error) {
-	id, tasks, err := a.squeue()
+	q, err := a.squeue()
 	if err != nil {
 		return results.Launch{}, err
 	}
-	if tasks > 0 {
+	id := q.id
+	if q.tasks > 0 {
 		a.watcher.Say("picking up job array " + id)
 	} else {
 		if launch, err := a.collect(); err != nil || launch.Complete {
@@ -187,14 +188,14 @@ func (a *array) lend(ctx context.Context, shard int) error {
 // the scheduler, and bears a scheduler that is away for a while.
 func (a *array) await(ctx context.Context) error {
 	const longestPause, mostFailures = 30 * time.Second, 10
-	began, failures := time.Now(), 0
+	began, failures, told := time.Now(), 0, map[string]bool{"None": true}
 	for {
 		select {
 		case <-ctx.Done():
 			return context.Cause(ctx)
 		case <-time.After(min(time.Second+time.Since(began)/20, longestPause)):
 		}
-		_, tasks, err := a.squeue()
+		q, err := a.squeue()
 		if err != nil {
 			if failures++; failures == mostFailures {
 				return err
@@ -202,8 +203,13 @@ func (a *array) await(ctx context.Context) error {
 			continue
 		}
 		failures = 0
-		a.watcher.Finished(a.earlier+a.finishedRuns(), tasks)
-		if tasks == 0 {
+		// Slurm accepts some requests that no node can ever meet.
+		if q.tasks > 0 && q.pending == q.tasks && !told[q.reason] {
+			told[q.reason] = true
+			a.watcher.Say("no task is running; Slurm's reason is " + q.reason + " (see `man squeue`), and Ctrl-C cancels the array")
+		}
+		a.watcher.Finished(a.earlier+a.finishedRuns(), q.tasks)
+		if q.tasks == 0 {
 			return nil
 		}
 	}
