@@ -23,7 +23,7 @@ type linearIterate struct {
 
 	batch        []int32
 	sums, slopes []float64 // of each row of the batch
-	curvature    float64   // the largest of the bounds that came with the slopes
+	curvature    float64   // the bound that came with the last row's slopes
 
 	// spread holds a g written out by features, and spreadBias its biases' share.
 	// Between line searches it is zero; for agreement it is the g of spreadRows.
@@ -89,7 +89,7 @@ func (l *linearIterate) fetch(ahead []int32) {
 
 func (l *linearIterate) sample(ahead []int32, size int) {
 	l.run.spendOnSlopes(size)
-	l.batch, l.curvature = ahead[:size], 0
+	l.batch = ahead[:size]
 	for r, row := range l.batch {
 		l.fetch(ahead[r:])
 		z := l.of(l.sums, r)
@@ -99,9 +99,7 @@ func (l *linearIterate) sample(ahead []int32, size int) {
 				z[k] += l.bias[k]
 			}
 		}
-		if bound := l.model.Loss.Slope(l.of(l.slopes, r), z, l.targets(row)); bound > l.curvature {
-			l.curvature = bound
-		}
+		l.curvature = l.model.Loss.Slope(l.of(l.slopes, r), z, l.targets(row))
 	}
 }
 
@@ -171,19 +169,14 @@ func (l *linearIterate) squaredNorm(row int32) float64 {
 }
 
 func (l *linearIterate) descends(lipschitz float64) bool {
-	largest := 0.0
-	for _, row := range l.batch {
-		if norm := l.squaredNorm(row); norm > largest {
-			largest = norm
-		}
-	}
-	// The curvature's bound is for a row's own ray, which a batch does not follow.
-	if len(l.batch) == 1 && l.curvature*largest <= lipschitz || largest == 0 {
-		return true
-	}
 	if len(l.batch) == 1 {
+		// The bound on the curvature is for a row's own ray, which a batch does not follow.
+		norm := l.squaredNorm(l.batch[0])
+		if l.curvature*norm <= lipschitz {
+			return true
+		}
 		l.along = append(l.along[:0], l.of(l.slopes, 0)...)
-		kernel.Scale(l.along, largest, l.along)
+		kernel.Scale(l.along, norm, l.along)
 	} else {
 		l.spreadOut()
 		l.weighBySpread()

@@ -32,7 +32,7 @@ type gradientTable struct {
 // TableSampling holds the settings that SAG and SAGA share.
 type TableSampling struct {
 	Step     float64 `key:"step" range:"(0,inf)" help:"A fixed step. By default a line search estimates the Lipschitz constant L of the rows' gradients, and the step follows from that."`
-	Sampling string  `key:"sampling" default:"uniform" choices:"uniform|lipschitz" help:"lipschitz draws half of the rows in proportion to their own estimates of L, whatever order says."`
+	Sampling string  `key:"sampling" default:"uniform" choices:"uniform|lipschitz|auto" help:"lipschitz draws half of the rows in proportion to their own estimates of L, whatever order says. auto does so if no step is given, the order is not cyclic, and one row's squared norm is over 50 times the mean."`
 	RowSampling
 }
 
@@ -51,7 +51,11 @@ func newGradientTable(run *Run, x []float64, s TableSampling) *gradientTable {
 		t.rows = newRowSampler(run, grouping, n).pass()
 	}
 	if s.Step == 0 || s.Sampling == "lipschitz" {
-		t.search = newLipschitzSearch(run, groups, s.Sampling == "lipschitz")
+		// Under uniform sampling, the longest row sets the step for all.
+		const uneven = 50
+		scale := run.rowScale()
+		apart := s.Sampling == "lipschitz" || s.Sampling == "auto" && s.Order != CyclicOrder && scale.largest > uneven*scale.mean
+		t.search = newLipschitzSearch(scale, groups, apart)
 	}
 	return t
 }

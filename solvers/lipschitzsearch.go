@@ -22,8 +22,7 @@ type lipschitzSearch struct {
 	total, count float64
 }
 
-func newLipschitzSearch(run *Run, groups int, apart bool) *lipschitzSearch {
-	scale := run.rowScale()
+func newLipschitzSearch(scale rowScale, groups int, apart bool) *lipschitzSearch {
 	s := &lipschitzSearch{largest: min(scale.mean, 1), penalty: scale.penalty, shrink: kernel.Exp(-math.Ln2 / float64(groups))}
 	s.least = s.largest * 0x1p-60
 	if apart {

@@ -24,7 +24,7 @@ func (s *SAG) Demands(p Problem) (Demands, error) { return tableDemands(p, s.Bat
 // Solve implements [Solver].
 func (s *SAG) Solve(run *Run, x []float64) (Exit, error) {
 	sampling := s.TableSampling
-	if sampling.Step == 0 && s.Order != RandomOrder && s.Sampling == "uniform" {
+	if sampling.Step == 0 && s.Order != RandomOrder && s.Sampling != "lipschitz" {
 		// Every gradient then comes about a pass late, so a whole pass may go no
 		// further than one step of gradient descent.
 		n := run.Sum().Rows

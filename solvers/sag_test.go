@@ -87,15 +87,16 @@ func TestATableOfGradientsMustFit(t *testing.T) {
 	}
 }
 
-// All that is allocated, freed or not, bounds the peak.
+// All that is allocated, freed or not, bounds the peak. The rows are word counts, so
+// uneven that uniform sampling is still at 2.6 after 20 passes.
 func TestSAGATrainsNews20InLittleMemory(t *testing.T) {
 	p := networkOnFile(t, "libsvm/news20.bz2", model.Network{Hidden: []int{}, Init: model.Init{Scheme: "zeros"}},
 		model.Objective{Loss: model.CrossEntropy, L2: model.Penalty{Weight: 1, PerRow: true}})
 	var before, after runtime.MemStats
 	runtime.ReadMemStats(&before)
-	r := minimize(t, p, p.Start(1), &solvers.SAGA{}, solvers.Stop{MaxPasses: 2})
+	r := minimize(t, p, p.Start(1), &solvers.SAGA{}, solvers.Stop{MaxPasses: 4})
 	runtime.ReadMemStats(&after)
-	if bytes := after.TotalAlloc - before.TotalAlloc; bytes > 200e6 || !(r.Objective < r.Trace[1].Objective && r.Trace[1].Objective < math.Log(20)) {
+	if bytes := after.TotalAlloc - before.TotalAlloc; bytes > 200e6 || !(r.Objective < 1.5) {
 		t.Errorf("it allocates %d bytes, and ends at %g", bytes, r.Objective)
 	}
 }

@@ -4,7 +4,7 @@ package solvers
 // gradient, less its kept one, plus the mean of all that are kept. That is an
 // unbiased estimate of the full gradient, whose variance vanishes at the minimum.
 type SAGA struct {
-	TableSampling
+	TableSampling `defaults:"sampling=auto"`
 }
 
 func init() {
