@@ -22,3 +22,16 @@ tables:
     rows: [solver]
     columns: [status, iterations, objective, f_evals, j_evals, test_rmse]
     bold: false # runs that share a target differ in objective by chance alone
+plots:
+  - name: convergence
+    caption: The objective against the passes over the data
+    x: passes
+    y: objective
+  - name: errors
+    caption: The error on the test rows
+    kind: distribution
+    y: test_rmse
+  - name: profile
+    caption: The passes that it takes to bring the objective down to 1e-4, against the cheapest method's
+    kind: performance-profile
+    target: 1e-4

@@ -56,3 +56,20 @@ tables:
     caption: Which of two methods ends with the lower RMSE from the same start
     compare: pairs
     columns: [train_rmse]
+plots:
+  - name: errors
+    caption: Where each method ends from 100 starts
+    kind: distribution
+    y: train_rmse
+    y_scale: log
+    width: 120
+  - name: convergence
+    caption: The objective against the gradients or Jacobians evaluated
+    x: j_evals
+    x_scale: log
+    y: objective
+  - name: cost
+    caption: The share of starts from which a budget brings the objective down to 0.005
+    kind: data-profile
+    x: j_evals
+    target: 0.005

@@ -41,6 +41,8 @@ func (a *app) commands() []*cobra.Command {
 		a.withPythonClient(a.initCommand()),
 		a.predictCommand(),
 		a.tableCommand(),
+		a.plotCommand(),
+		a.reportCommand(),
 	}
 }
 
@@ -53,6 +55,7 @@ const (
 
 // Run executes a command line, and returns its exit status.
 func Run(args []string, stdout, stderr io.Writer) int {
+	heedUlimit()
 	ctx, stop := untilSignal()
 	defer stop(nil)
 

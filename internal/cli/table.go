@@ -2,22 +2,15 @@ package cli
 
 import (
 	"context"
-	"encoding/json"
 	"errors"
 	"io"
-	"maps"
 	"os"
-	"reflect"
-	"slices"
 	"strings"
 
 	"github.com/spf13/cobra"
-	"github.com/spf13/pflag"
 
 	"github.com/gradus/gradus/experiments"
 	"github.com/gradus/gradus/internal/badinput"
-	"github.com/gradus/gradus/internal/settings"
-	"github.com/gradus/gradus/internal/suggest"
 	"github.com/gradus/gradus/results"
 	"github.com/gradus/gradus/results/summary"
 	"github.com/gradus/gradus/results/table"
@@ -26,15 +19,11 @@ import (
 type tableFlags struct {
 	format table.Format
 	output string
-	launch int64
-
-	// changes holds the flags that stand for the keys of a table.
-	changes *pflag.FlagSet
-	where   []string
+	viewFlags
 }
 
 func (a *app) tableCommand() *cobra.Command {
-	flags := tableFlags{changes: pflag.NewFlagSet("changes", pflag.ContinueOnError)}
+	flags := tableFlags{viewFlags: newViewFlags()}
 	command := &cobra.Command{
 		Use:   "table EXPERIMENT [TABLE]",
 		Short: "Print an experiment's tables from the database",
@@ -54,10 +43,7 @@ CSV and JSON hold one table, and its notes go to standard error.`,
 			return a.reading(func(db *results.DB) error { return a.table(command.Context(), db, args, &flags) })
 		},
 	}
-	f := command.Flags()
-	f.SortFlags, flags.changes.SortFlags = false, false
 	outputFlags(command, &flags.format, &flags.output)
-	f.Int64Var(&flags.launch, "launch", 0, "show the launch with this `id` rather than the latest")
 	flags.changes.String("rows", "", "the `keys` that tell rows apart, such as dataset,solver")
 	flags.changes.String("columns", "", "the `columns`, such as objective,f_evals,gap@5,status")
 	flags.changes.String("across", "", "a `key` whose values stand side by side")
@@ -67,138 +53,29 @@ CSV and JSON hold one table, and its notes go to standard error.`,
 	flags.changes.String("target", "", "show costs of bringing the objective down to this `value`")
 	flags.changes.String("gap", "", "show costs of bringing the gap down to this `value`")
 	flags.changes.String("compare", "", "show a `comparison`, pairs or ranks, in place of summaries")
-	f.AddFlagSet(flags.changes)
-	f.StringArrayVar(&flags.where, "where", nil, "keep the runs with `key=value`; may be repeated")
+	flags.addTo(command)
 	return command
 }
 
 func (a *app) table(ctx context.Context, db *results.DB, args []string, flags *tableFlags) error {
-	launch, file, err := findLaunch(db, args[0], flags.launch)
+	v, err := a.loadViews(db, args[0], flags.launch)
 	if err != nil {
 		return err
 	}
-	specs, err := table.Declared(launch)
+	specs, err := choose(&flags.viewFlags, "table", v.tables, args[1:], v.study)
 	if err != nil {
-		return err
-	}
-	if file != nil && len(file.Tables) > 0 {
-		specs = file.Tables
-	}
-	study, err := summary.Load(db, launch)
-	if err != nil {
-		return err
-	}
-	if specs, err = flags.choose(specs, args[1:], study); err != nil {
 		return err
 	}
 	format := flags.format.For(flags.output)
 	var tables []*table.Table
 	for _, spec := range a.fitting(specs, format) {
-		t, err := table.Build(ctx, db, study, spec)
+		t, err := table.Build(ctx, db, v.study, spec)
 		if err != nil {
 			return err
 		}
 		tables = append(tables, t)
 	}
 	return a.writeTables(flags.output, tables, format)
-}
-
-// findLaunch returns the launch with that id, or for 0 the latest, of an
-// experiment given by its name or its file. The latest comes with the file, if
-// it was one.
-func findLaunch(db *results.DB, nameOrPath string, id int64) (results.Launch, *experiments.Experiment, error) {
-	var file *experiments.Experiment
-	latest, err := db.Latest(nameOrPath)
-	if info, absent := os.Stat(nameOrPath); badinput.Is(err) && absent == nil && !info.IsDir() {
-		if file, err = experiments.Load(nameOrPath, nil); err == nil {
-			latest, err = db.Latest(file.Name)
-		}
-	}
-	if err != nil || id == 0 {
-		return latest, file, err
-	}
-	launch, err := db.Launch(id)
-	if err == nil && launch.Experiment != latest.Experiment {
-		err = badinput.Errorf("launch %d is of %s, not of %s", id, launch.Experiment, latest.Experiment)
-	}
-	return launch, nil, err
-}
-
-// choose returns the tables that the command line asks for.
-func (f *tableFlags) choose(specs []table.Spec, name []string, study *summary.Study) ([]table.Spec, error) {
-	spec := table.Spec{Name: "custom"}
-	if len(name) > 0 {
-		var known []string
-		for _, s := range specs {
-			known = append(known, s.Name)
-		}
-		i := slices.Index(known, name[0])
-		if i < 0 {
-			return nil, badinput.Errorf("%s has no table %q, only %s%s", study.Experiment, name[0], strings.Join(known, ", "), suggest.Hint(name[0], known))
-		}
-		spec, specs = specs[i], specs[i:i+1]
-	}
-	changed := len(f.where) > 0
-	f.changes.VisitAll(func(flag *pflag.Flag) { changed = changed || flag.Changed })
-	if !changed {
-		return specs, nil
-	}
-	err := f.change(&spec)
-	if err == nil {
-		err = settings.Check(&spec)
-	}
-	if err == nil {
-		err = spec.CheckNames(study.Paths())
-	}
-	var faults []error
-	for _, fault := range settings.Errors("", err) {
-		key, _, _ := strings.Cut(fault.Path, ".")
-		faults = append(faults, badinput.Errorf("--%s: %s", key, fault.Message))
-	}
-	return []table.Spec{spec}, errors.Join(faults...)
-}
-
-// change sets the keys of spec that the flags give.
-func (f *tableFlags) change(spec *table.Spec) error {
-	var faults []error
-	fields := reflect.ValueOf(spec).Elem()
-	f.changes.VisitAll(func(flag *pflag.Flag) {
-		if !flag.Changed {
-			return
-		}
-		field := fields.FieldByIndex(settings.Lookup(fields.Type(), flag.Name).Index)
-		if err := settings.SetText(field, flag.Value.String()); err != nil {
-			faults = append(faults, settings.Errorf(flag.Name, "%v", err))
-		}
-	})
-	where, err := parseWhere(f.where)
-	if spec.Where == nil {
-		spec.Where = where
-	}
-	maps.Copy(spec.Where, where)
-	return errors.Join(append(faults, err)...)
-}
-
-// parseWhere reads conditions written key=value. A key allows every value that
-// it is given, whole or parted at its commas.
-func parseWhere(conditions []string) (summary.Where, error) {
-	values := map[string][]string{}
-	for _, condition := range conditions {
-		key, value, ok := strings.Cut(condition, "=")
-		if !ok {
-			return nil, settings.Errorf("where", "expected key=value, found %q", condition)
-		}
-		values[key] = append(values[key], value)
-		if strings.Contains(value, ",") && !strings.HasPrefix(value, "[") {
-			values[key] = append(values[key], strings.Split(value, ",")...)
-		}
-	}
-	where := summary.Where{}
-	for key, allowed := range values {
-		list, _ := json.Marshal(allowed) // cannot fail on strings
-		where[key] = settings.Value(list)
-	}
-	return where, nil
 }
 
 // fitting returns as many of the tables as one output of that format can hold.
@@ -210,8 +87,8 @@ func (a *app) fitting(specs []table.Spec, format table.Format) []table.Spec {
 	return specs[:1]
 }
 
-// printTables prints the tables of a launch that has just run. One that cannot
-// be made, as when --set has removed its rows, is a warning.
+// printTables prints a launch's tables. One that cannot be made, as when --set
+// has removed its rows, is a warning, but a faulty query is the file's own error.
 func (a *app) printTables(ctx context.Context, db *results.DB, launch results.Launch, format table.Format) error {
 	specs, err := table.Declared(launch)
 	if err != nil {
@@ -222,17 +99,18 @@ func (a *app) printTables(ctx context.Context, db *results.DB, launch results.La
 		return err
 	}
 	var tables []*table.Table
+	var faults error
 	for _, spec := range a.fitting(specs, format) {
 		switch t, err := table.Build(ctx, db, study, spec); {
-		case badinput.Is(err):
-			a.say("warning: %v", err)
-		case err != nil:
-			return err
-		default:
+		case err == nil:
 			tables = append(tables, t)
+		case badinput.Is(err) && spec.SQL == "":
+			a.say("warning: %v", err)
+		default:
+			faults = errors.Join(faults, err)
 		}
 	}
-	return a.writeTables("", tables, format)
+	return errors.Join(a.writeTables("", tables, format), faults)
 }
 
 func (a *app) writeTables(path string, tables []*table.Table, format table.Format) error {
@@ -259,5 +137,16 @@ func (a *app) writeTables(path string, tables []*table.Table, format table.Forma
 // outputFlags adds --format and --output to a command that prints a table.
 func outputFlags(command *cobra.Command, format *table.Format, output *string) {
 	command.Flags().Var(format, "format", strings.Join(table.Formats(), ", ")+"; by default what --output's extension says, or text")
+	outputFlag(command, output)
+}
+
+// outputFlag adds --output, which may not name an experiment file.
+func outputFlag(command *cobra.Command, output *string) {
 	command.Flags().StringVarP(output, "output", "o", "", "write to this `file`")
+	command.PreRunE = func(*cobra.Command, []string) error {
+		if _, err := os.Stat(*output); err == nil && experiments.IsFileName(*output) {
+			return badinput.Errorf("the output %s is an experiment file; name another file", *output)
+		}
+		return nil
+	}
 }

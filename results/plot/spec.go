@@ -154,25 +154,14 @@ func (s *Spec) target() *summary.Target {
 	case s.Gap != nil:
 		return &summary.Target{Value: *s.Gap, Gap: true}
 	case s.Tolerance != nil:
-		return &summary.Target{Value: *s.Tolerance, Gap: true}
+		return &summary.Target{Value: *s.Tolerance, Gap: true, Relative: true}
 	case s.Kind.isProfile():
-		return &summary.Target{Value: 1e-3, Gap: true}
+		return &summary.Target{Value: 1e-3, Gap: true, Relative: true}
 	}
 	return nil
 }
 
-// Named returns specs with a name for each that has none, or an error under
-// "N.name" for each name that is taken. Names become file names, so case does
-// not tell them apart.
+// Named does for figures what [table.Named] does for tables.
 func Named(specs []Spec) ([]Spec, error) {
-	specs = slices.Clone(specs)
-	var faults []error
-	for i := range specs {
-		name := cmp.Or(specs[i].Name, fmt.Sprint("plot", i+1))
-		specs[i].Name = name
-		if slices.ContainsFunc(specs[:i], func(s Spec) bool { return strings.EqualFold(s.Name, name) }) {
-			faults = append(faults, settings.Errorf(fmt.Sprint(i+1, ".name"), "another plot is called %q", name))
-		}
-	}
-	return specs, errors.Join(faults...)
+	return table.NameEach(specs, "plot", func(s *Spec) *string { return &s.Name })
 }

@@ -48,9 +48,15 @@ type Measure struct {
 type Target struct {
 	Value float64
 	Gap   bool
+	// Relative makes a gap's Value a share of the run's starting gap, which is
+	// Moré and Wild's test of convergence.
+	Relative bool
 }
 
 func (t Target) String() string {
+	if t.Relative {
+		return "gap ≤ " + settings.FormatNumber(t.Value) + " × starting gap"
+	}
 	if t.Gap {
 		return "gap ≤ " + settings.FormatNumber(t.Value)
 	}

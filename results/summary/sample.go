@@ -59,13 +59,16 @@ func (s *Study) along(m Measure, run *results.Run, trace []solvers.Point) float6
 		}
 		return s.gapped(m, run, trace[last].Objective)
 	}
-	optimum := s.Optimum(run.Cell)
+	optimum, goal := s.Optimum(run.Cell), m.Target.Value
+	if m.Target.Relative {
+		goal *= optimum.Gap(trace[0].Objective)
+	}
 	for _, point := range trace {
 		reached := point.Objective
 		if m.Target.Gap {
 			reached = optimum.Gap(reached)
 		}
-		if reached <= m.Target.Value {
+		if reached <= goal {
 			return m.Cost(run, point)
 		}
 	}

@@ -42,7 +42,7 @@ func Build(ctx context.Context, db *results.DB, study *summary.Study, spec Spec)
 	}
 	t := b.table
 	t.Name, t.Caption = spec.Name, spec.Caption
-	t.Label = cmp.Or(spec.Label, "tab:"+notInLabel.ReplaceAllString(study.Experiment+"-"+spec.Name, "-"))
+	t.Label = cmp.Or(spec.Label, LaTeXLabel("tab", study.Experiment, spec.Name))
 	t.Notes = append(b.launchWarnings(), t.Notes...)
 	if b.omits("notes") {
 		t.Notes = slices.DeleteFunc(t.Notes, func(n Note) bool { return !n.Warning && n.Mark == "" })
@@ -163,7 +163,7 @@ func (b *builder) within() []string {
 // problem, they must also minimise the same function.
 func (b *builder) contests(byProblem bool) [][]int {
 	within := b.within()
-	return partition(len(b.entries), func(e int) string {
+	return Partition(len(b.entries), func(e int) string {
 		id := b.values(b.entries[e], within)
 		if byProblem {
 			id = append(id, b.Problem(b.entries[e].Runs))
@@ -180,9 +180,9 @@ func (b *builder) values(e entry, keys []string) []string {
 	return values
 }
 
-// partition groups the numbers below n by their ids, in the order in which the
+// Partition groups the numbers below n by their ids, in the order in which the
 // ids first occur.
-func partition(n int, id func(int) string) [][]int {
+func Partition(n int, id func(int) string) [][]int {
 	var parts [][]int
 	index := map[string]int{}
 	for i := range n {

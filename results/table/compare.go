@@ -49,13 +49,13 @@ func (r *growingRow) add(cell Cell, value results.Value) {
 
 func (r *growingRow) addKeys(keys []Key, values []string) {
 	for k, key := range keys {
-		r.add(Cell{Text: cmp.Or(values[k], absent)}, typedValue(key.Name, values[k]))
+		r.add(Cell{Text: cmp.Or(values[k], absent)}, TypedValue(key.Name, values[k]))
 	}
 }
 
 func (r *growingRow) addCounts(counts ...int) {
 	for _, n := range counts {
-		r.add(countCell(n), countValue(n))
+		r.add(countCell(n), CountValue(n))
 	}
 }
 
@@ -134,8 +134,8 @@ func (b *builder) addPairs(c *column, contest []int, v *verdict) {
 		row, digits := &rows[tested[k]], cmp.Or(c.Digits, 2)
 		cell := notationFor([]float64{adjusted}, digits).cell(adjusted)
 		cell.Bold = adjusted <= summary.Level && (c.Bold == nil || *c.Bold)
-		row.add(notationFor(p[k:k+1], digits).cell(p[k]), realValue(p[k]))
-		row.add(cell, realValue(adjusted))
+		row.add(notationFor(p[k:k+1], digits).cell(p[k]), RealValue(p[k]))
+		row.add(cell, RealValue(adjusted))
 		v.marked = v.marked || cell.Bold
 	}
 	v.note(family)
@@ -148,7 +148,7 @@ func (b *builder) addPairs(c *column, contest []int, v *verdict) {
 // problems if there are several, and else over the seeds.
 func (b *builder) compareRanks() error {
 	_, own := b.rivalKeys()
-	rivals := partition(len(b.entries), func(e int) string { return b.rivalName(e, own) })
+	rivals := Partition(len(b.entries), func(e int) string { return b.rivalName(e, own) })
 	if len(rivals) < 2 {
 		return badinput.Errorf("ranks need at least two solvers")
 	}
@@ -170,7 +170,7 @@ func (b *builder) compareRanks() error {
 			b.table.addHeading(Heading{Title: Title{Text: name}, Group: c.title}, c.field+"_"+name)
 		}
 		for j, rank := range ranking.MeanRanks {
-			rows[j].add(notation{digits: cmp.Or(c.Digits, 3)}.cell(rank), realValue(rank))
+			rows[j].add(notation{digits: cmp.Or(c.Digits, 3)}.cell(rank), RealValue(rank))
 			rows[j].addCounts(ranking.First[j], ranking.Last[j])
 		}
 		b.note(Note{Text: fmt.Sprintf("%s is ranked %s: Friedman's χ² = %s, p = %s.", c.title.Text, over,

@@ -17,7 +17,7 @@ var facts = []string{"status", "reason", "tuned", "trials", "runs", "id", "diges
 func (b *builder) fillFact(c *column) {
 	c.addPart("", func(e int) results.Value {
 		text := b.fact(c.Name, b.entries[e].Runs)
-		value := typedValue(c.Name, text)
+		value := TypedValue(c.Name, text)
 		c.cells[e] = Cell{Text: cmp.Or(text, absent), Number: value.Kind == results.Real || value.Kind == results.Integer}
 		return value
 	})
@@ -58,9 +58,9 @@ func (b *builder) fact(name string, runs []int) string {
 	return each(func(r *results.Run) string { return b.Value(r, name) })
 }
 
-// typedValue returns the text of a key or a fact as a number if it is one, unless
+// TypedValue returns the text of a key or a fact as a number if it is one, unless
 // it is a name that merely looks like one.
-func typedValue(name, text string) results.Value {
+func TypedValue(name, text string) results.Value {
 	if slices.Contains([]string{"solver", "dataset", "dataset.name", "network", "experiment", "digest"}, name) {
 		return textValue(text)
 	}
@@ -68,14 +68,14 @@ func typedValue(name, text string) results.Value {
 		return results.Value{Kind: results.Integer, Integer: n}
 	}
 	if x, err := settings.ParseNumber(text); err == nil {
-		return realValue(x)
+		return RealValue(x)
 	}
 	return textValue(text)
 }
 
 // tallied returns the text that all runs share, or "9 converged, 1 budget".
 func tallied(runs []int, text func(int) string) string {
-	parts := partition(len(runs), func(k int) string { return text(runs[k]) })
+	parts := Partition(len(runs), func(k int) string { return text(runs[k]) })
 	if len(parts) == 1 {
 		return text(runs[0])
 	}
@@ -91,7 +91,11 @@ func tallied(runs []int, text func(int) string) string {
 func listed(texts []string, separator string) string {
 	const most = 10
 	if len(texts) > most {
-		texts = append(texts[:most:most], "and "+strconv.Itoa(len(texts)-most)+" more")
+		more := strconv.Itoa(len(texts)-most) + " more"
+		if !strings.HasPrefix(separator, " ") { // else it is a conjunction itself
+			more = "and " + more
+		}
+		texts = append(texts[:most:most], more)
 	}
 	return strings.Join(texts, separator)
 }

@@ -95,9 +95,9 @@ func (p printer) print(texts ...string) {
 	}
 }
 
-// visible replaces the characters that would steer a terminal or reorder the
+// Visible replaces the characters that would steer a terminal or reorder the
 // text about them. Line breaks stay.
-func visible(text string) string {
+func Visible(text string) string {
 	return strings.Map(func(r rune) rune {
 		switch {
 		case r == '\t':

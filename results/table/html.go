@@ -80,5 +80,5 @@ func htmlNumbers(text string) string {
 func htmlMark(mark string) string { return "<sup>" + mark + "</sup>" }
 
 func htmlText(text string) string {
-	return strings.ReplaceAll(html.EscapeString(visible(text)), "\n", "<br>")
+	return strings.ReplaceAll(html.EscapeString(Visible(text)), "\n", "<br>")
 }

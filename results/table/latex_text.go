@@ -15,7 +15,7 @@ import (
 // point, such as [U+4E2D].
 func LaTeXText(text string) string {
 	var out strings.Builder
-	letters := []rune(norm.NFD.String(visible(text)))
+	letters := []rune(norm.NFD.String(Visible(text)))
 	for i := 0; i < len(letters); {
 		end := i + 1
 		for end < len(letters) && unicode.Is(unicode.Mn, letters[end]) {

@@ -64,7 +64,7 @@ func (b *builder) lines(sides []string) []line {
 	for i, side := range sides {
 		place[side] = i
 	}
-	parts := partition(len(b.entries), func(e int) string { return strings.Join(b.entries[e].Values[:len(b.keys)], "\x00") })
+	parts := Partition(len(b.entries), func(e int) string { return strings.Join(b.entries[e].Values[:len(b.keys)], "\x00") })
 	lines := make([]line, len(parts))
 	for i, part := range parts {
 		lines[i] = line{slices.Repeat([]int{-1}, len(sides)), part[0]}
@@ -152,7 +152,7 @@ func (b *builder) publishedRow(line line) (row Row, found bool) {
 func (b *builder) record(line line) []results.Value {
 	record := make([]results.Value, 0, len(b.table.Fields))
 	for k, key := range b.keys {
-		record = append(record, typedValue(key.Name, b.entries[line.lead].Values[k]))
+		record = append(record, TypedValue(key.Name, b.entries[line.lead].Values[k]))
 	}
 	for _, e := range line.entries {
 		if e < 0 {
@@ -167,7 +167,7 @@ func (b *builder) record(line line) []results.Value {
 		}
 		if b.pools() {
 			kept, all := tally(b.observed.Measure, b.Sample(b.observed, b.entries[e].Runs))
-			record = append(record, countValue(all), countValue(all-kept))
+			record = append(record, CountValue(all), CountValue(all-kept))
 		}
 	}
 	return record
@@ -199,7 +199,7 @@ func (b *builder) sort(lines []line) {
 
 func (b *builder) asFirstSeen(id func(e int) string) ordering {
 	places := make([]int, len(b.entries))
-	for place, part := range partition(len(b.entries), id) {
+	for place, part := range Partition(len(b.entries), id) {
 		for _, e := range part {
 			places[e] = place
 		}

@@ -73,7 +73,7 @@ func markdownText(text string) string {
 	if strings.Contains(text, "&") {
 		text = entity.ReplaceAllString(text, "&amp;$1")
 	}
-	text = markdownEscapes.Replace(visible(text))
+	text = markdownEscapes.Replace(Visible(text))
 	if !strings.Contains(text, "_") {
 		return text
 	}

@@ -60,12 +60,12 @@ func (b *builder) fillMeasure(c *column) {
 			c.centres[e], spreads[e] = statistic.of(m, c.samples[e])
 		}
 	}
-	c.addPart("", func(e int) results.Value { return realValue(c.centres[e]) })
+	c.addPart("", func(e int) results.Value { return RealValue(c.centres[e]) })
 	digits := 4
 	if b.pools() {
 		digits = 3
 		for k, suffix := range statistic.suffixes {
-			c.addPart(suffix, func(e int) results.Value { return realValue(spreads[e][k]) })
+			c.addPart(suffix, func(e int) results.Value { return RealValue(spreads[e][k]) })
 		}
 	}
 	n := notation{digits: cmp.Or(c.Digits, digits), trimmed: c.Summary != solved}
@@ -190,7 +190,7 @@ func (b *builder) addPublished(c *column) {
 	if c.published == nil {
 		return
 	}
-	c.addPart("_published", func(e int) results.Value { return typedValue("", published[e].Text) })
+	c.addPart("_published", func(e int) results.Value { return TypedValue("", published[e].Text) })
 	c.addPart("_agrees", func(e int) results.Value {
 		if published[e].Text == "" {
 			return results.Value{}

@@ -60,7 +60,7 @@ func (b *builder) noteCounting() {
 func (b *builder) noteStop() {
 	axes := slices.DeleteFunc(slices.Clone(b.Outline.Axes), func(path string) bool { return !strings.HasPrefix(path, "stop") })
 	var rules []results.Setting
-	for _, alike := range partition(len(b.entries), func(e int) string {
+	for _, alike := range Partition(len(b.entries), func(e int) string {
 		return fmt.Sprint(b.values(b.entries[e], axes), b.first(b.entries[e]).Cell.Overrides)
 	}) {
 		cell := b.first(b.entries[alike[0]]).Cell
@@ -69,7 +69,7 @@ func (b *builder) noteStop() {
 		})...)
 	}
 	var merged []results.Setting
-	for _, same := range partition(len(rules), func(i int) string { return rules[i].Path }) {
+	for _, same := range Partition(len(rules), func(i int) string { return rules[i].Path }) {
 		values := distinct(same, func(i int) string { return rules[i].Value })
 		merged = append(merged, results.Setting{Path: rules[same[0]].Path, Value: listed(values, " or ")})
 	}
@@ -85,7 +85,7 @@ func (b *builder) footnotes() (map[*results.Cell]string, []Note) {
 	cells := slices.DeleteFunc(slices.Clone(b.cells), func(c *results.Cell) bool { return len(c.Overrides) == 0 })
 	marks := map[*results.Cell]string{}
 	var notes []Note
-	for n, alike := range partition(len(cells), func(i int) string { return assignments(cells[i].Overrides) }) {
+	for n, alike := range Partition(len(cells), func(i int) string { return assignments(cells[i].Overrides) }) {
 		labels := distinct(alike, func(i int) string { return cells[i].Solver })
 		note := Note{Text: listed(labels, ", ") + ": " + briefly(cells[alike[0]].Overrides) + ".", Warning: true}
 		if lettered {
@@ -125,7 +125,7 @@ func (b *builder) noteTuning() {
 	} else {
 		b.note(Note{Text: "Tuned by the " + by + " on seeds " + b.Outline.TuningSeeds + ", which no result uses."})
 	}
-	for _, alike := range partition(len(b.cells), func(i int) string { return b.cells[i].Warning }) {
+	for _, alike := range Partition(len(b.cells), func(i int) string { return b.cells[i].Warning }) {
 		if warning := b.cells[alike[0]].Warning; warning != "" {
 			b.warn("Tuning " + listed(distinct(alike, func(i int) string { return b.describe(b.cells[i]) }), "; ") + ": " + warning + ".")
 		}

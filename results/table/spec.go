@@ -178,13 +178,19 @@ func (s *Spec) checkColumn(c Column, paths []string) error {
 // "N.name" for each name that is taken. Names become file names, so case does
 // not tell them apart.
 func Named(specs []Spec) ([]Spec, error) {
+	return NameEach(specs, "table", func(s *Spec) *string { return &s.Name })
+}
+
+// NameEach is [Named] for any declarations, given their noun and where each
+// keeps its name.
+func NameEach[T any](specs []T, noun string, nameOf func(*T) *string) ([]T, error) {
 	specs = slices.Clone(specs)
 	var faults []error
 	for i := range specs {
-		name := cmp.Or(specs[i].Name, fmt.Sprint("table", i+1))
-		specs[i].Name = name
-		if slices.ContainsFunc(specs[:i], func(s Spec) bool { return strings.EqualFold(s.Name, name) }) {
-			faults = append(faults, settings.Errorf(fmt.Sprint(i+1, ".name"), "another table is called %q", name))
+		name := nameOf(&specs[i])
+		*name = cmp.Or(*name, fmt.Sprint(noun, i+1))
+		if slices.ContainsFunc(specs[:i], func(s T) bool { return strings.EqualFold(*nameOf(&s), *name) }) {
+			faults = append(faults, settings.Errorf(fmt.Sprint(i+1, ".name"), "another %s is called %q", noun, *name))
 		}
 	}
 	return specs, errors.Join(faults...)

@@ -78,7 +78,7 @@ func (t *Table) Remarks() []string {
 	var remarks []string
 	for _, note := range t.Notes {
 		if !note.isLegend() {
-			remarks = append(remarks, visible(note.Text))
+			remarks = append(remarks, Visible(note.Text))
 		}
 	}
 	return remarks
@@ -117,18 +117,20 @@ func textValue(text string) results.Value {
 	return results.Value{Kind: results.Text, Text: text}
 }
 
-func realValue(x float64) results.Value {
+// RealValue returns x as a record holds it: NaN is no value.
+func RealValue(x float64) results.Value {
 	if math.IsNaN(x) {
 		return results.Value{}
 	}
 	return results.Value{Kind: results.Real, Real: x}
 }
 
-func countValue(n int) results.Value { return results.Value{Kind: results.Integer, Integer: int64(n)} }
+// CountValue returns n as a record holds it.
+func CountValue(n int) results.Value { return results.Value{Kind: results.Integer, Integer: int64(n)} }
 
 func flagValue(set bool) results.Value {
 	if set {
-		return countValue(1)
+		return CountValue(1)
 	}
-	return countValue(0)
+	return CountValue(0)
 }

@@ -20,7 +20,7 @@ const noteWidth = 100
 
 func (t *Table) writeText(out printer) error {
 	if t.Caption != "" {
-		out.print(visible(t.Caption), "\n\n")
+		out.print(Visible(t.Caption), "\n\n")
 	}
 	grid := t.textGrid(false)
 	if gridWidth(grid) > textWidth {
@@ -42,7 +42,7 @@ func (t *Table) writeText(out printer) error {
 		out.print("\n")
 	}
 	for _, note := range t.Notes {
-		out.print(wrapped(joined(plainMark(note.Mark), visible(note.Text))), "\n")
+		out.print(wrapped(joined(plainMark(note.Mark), Visible(note.Text))), "\n")
 	}
 	return nil
 }
@@ -78,10 +78,10 @@ func (t *Table) render(w *bytes.Buffer, grid [][]string, options ...tablewriter.
 func (t *Table) textGrid(stacked bool) [][]string {
 	header := make([]string, len(t.Headings))
 	for column, heading := range t.Headings {
-		header[column] = visible(heading.Text)
+		header[column] = Visible(heading.Text)
 	}
 	for _, span := range t.spans() { // a group is named over its first column
-		over := visible(span.group.Text)
+		over := Visible(span.group.Text)
 		for column := span.first; column < span.first+span.count; column++ {
 			header[column], over = over+"\n"+header[column], ""
 		}
@@ -100,7 +100,7 @@ func (t *Table) textGrid(stacked bool) [][]string {
 			case row.Minor && t.Headings[column].Key && cell.Text != "":
 				texts[column] = "  " + cell.Text
 			default:
-				texts[column] = joined(visible(cell.Text), plainMark(cell.Mark))
+				texts[column] = joined(Visible(cell.Text), plainMark(cell.Mark))
 			}
 			below[column] = joined(cell.Spread, cell.Tally)
 		}

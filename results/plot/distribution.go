@@ -1,0 +1,46 @@
+package plot
+
+import (
+	"cmp"
+	"slices"
+	"strconv"
+
+	"github.com/gradus/gradus/results"
+	"github.com/gradus/gradus/results/summary"
+	"github.com/gradus/gradus/results/table"
+)
+
+func (b *builder) distribution() error {
+	m := b.measure(b.yName())
+	if err := b.read(m); err != nil {
+		return err
+	}
+	if err := b.arrange(m, ""); err != nil {
+		return err
+	}
+	b.fields(append([]string{"run_fold", "run_seed", "value"}, quartileFields(m.Name)...)...)
+	var all []float64
+	for _, c := range b.curves() {
+		sample := b.Sample(b.series[0], c.runs).Distinct()
+		if c.dots = sample.Sorted(); len(sample) == 0 {
+			continue
+		}
+		c.points, all = []point{quartiles(0, c.dots)}, append(all, c.dots...)
+		box := c.points[0].values(len(sample))
+		for _, o := range sample {
+			fold, seed := table.TypedValue("fold", b.Value(o.Run, "fold")), table.TypedValue("seed", strconv.FormatUint(o.Run.Seed, 10))
+			b.record(c, slices.Concat([]results.Value{fold, seed, table.RealValue(o.Value)}, box)...)
+		}
+	}
+	b.settleY(m, all)
+	b.meaning = func(units string) string {
+		return "Boxes give the quartiles and the median over " + units + ", whiskers the extremes, and dots the runs."
+	}
+	return b.dropEmpty(m.Name)
+}
+
+// settleY gives the axis of a measure its title, and the scale that suits its values.
+func (b *builder) settleY(m summary.Measure, values []float64) {
+	b.y.title = cmp.Or(b.y.title, title(m))
+	b.y.scale = cmp.Or(b.y.scale, b.y.scaleFor(m.Gap || m.Kind != summary.Accuracy && spansDecades(values)))
+}

@@ -1,0 +1,218 @@
+// Package plot makes the figures of a launch, and draws them.
+//
+// [Build] turns a [Spec] and a launch into a [Figure]: panels of curves, the
+// notes that explain them, and their numbers. [Figure.Write] draws it on one of
+// gonum/plot's canvases, or writes the numbers as CSV.
+package plot
+
+import (
+	"cmp"
+	"fmt"
+	"slices"
+	"strings"
+
+	"github.com/gradus/gradus/internal/badinput"
+	"github.com/gradus/gradus/results"
+	"github.com/gradus/gradus/results/summary"
+	"github.com/gradus/gradus/results/table"
+)
+
+// A Figure is ready to be drawn. All its text is plain.
+type Figure struct {
+	Name, Caption, Label string
+	// Notes say what is drawn and how the runs were made. They belong in the
+	// caption, and are not part of the drawing.
+	Notes []table.Note
+	// Numbers holds the plotted numbers at full precision, as records.
+	Numbers table.Table
+
+	spec   Spec
+	banner string // a warning that must travel with the drawing
+	x, y   dimension
+	panels []*panel
+}
+
+// A panel is one pair of axes.
+type panel struct {
+	title  string
+	curves []*curve
+	// task names the data set and grid cell of its first run. Panels of one task
+	// share their ranges.
+	task string
+}
+
+// curvesOn returns the curves of the panels that share a task.
+func (f *Figure) curvesOn(task string) (curves []*curve) {
+	for _, p := range f.panels {
+		if p.task == task {
+			curves = append(curves, p.curves...)
+		}
+	}
+	return curves
+}
+
+// A curve is a line, or in a distribution a box.
+type curve struct {
+	label  string
+	style  style
+	points []point
+	dots   []float64 // the observations behind a box, sorted
+
+	runs []int
+	keys []results.Value // what its records start with
+}
+
+// A point is a median with its quartiles.
+type point struct {
+	x, y, low, high float64
+	chosen          bool // by tuning
+}
+
+func quartiles(x float64, sorted []float64) point {
+	return point{x: x, y: summary.Median(sorted), low: summary.Quantile(sorted, 0.25), high: summary.Quantile(sorted, 0.75)}
+}
+
+type builder struct {
+	*summary.Study
+	*Figure
+	runs []int
+	// series holds what was read of the runs, and meaning says what is drawn of
+	// it, given the words for the seeds and folds.
+	series  []summary.Series
+	meaning func(units string) string
+}
+
+// Build makes a figure of a launch. The spec has passed [settings.Check] and
+// [Spec.CheckNames]. It is bad input if the launch has nothing to draw, or more
+// than a page can show.
+func Build(study *summary.Study, spec Spec) (*Figure, error) {
+	b := &builder{Study: study, Figure: &Figure{Name: spec.Name, spec: spec, banner: study.Shortfall()}}
+	b.x = dimension{title: spec.XLabel, scale: spec.XScale, ends: spec.XRange}
+	b.y = dimension{title: spec.YLabel, scale: spec.YScale, ends: spec.YRange}
+	if err := b.build(); err != nil {
+		return nil, fmt.Errorf("plot %s: %w", spec.Name, err)
+	}
+	protocol, units := table.Protocol(study, b.runs, b.series)
+	b.Notes = slices.Concat([]table.Note{{Text: b.meaning(units)}}, b.Notes, protocol)
+	b.Caption = cmp.Or(spec.Caption, b.defaultCaption())
+	b.Label = cmp.Or(spec.Label, table.LaTeXLabel("fig", study.Experiment, spec.Name))
+	return b.Figure, nil
+}
+
+func (b *builder) build() (err error) {
+	if b.runs, err = b.Select(results.Result, b.spec.Where); err != nil {
+		return err
+	}
+	if len(b.runs) == 0 {
+		return badinput.Errorf("the launch has no results yet")
+	}
+	switch b.spec.Kind {
+	case Distribution:
+		return b.distribution()
+	case Sensitivity:
+		return b.sensitivity()
+	case PerformanceProfile, DataProfile:
+		return b.profile()
+	}
+	return b.convergence()
+}
+
+func (b *builder) defaultCaption() string {
+	switch b.spec.Kind {
+	case Distribution:
+		return "The distribution of " + b.y.title
+	case PerformanceProfile:
+		return "Performance profile"
+	case DataProfile:
+		return "Data profile"
+	}
+	return "The " + b.y.title + " against " + b.x.title
+}
+
+func (b *builder) note(text string, warning bool) {
+	if note := (table.Note{Text: text, Warning: warning}); !slices.Contains(b.Notes, note) {
+		b.Notes = append(b.Notes, note)
+	}
+}
+
+// measure returns the measure of that name, with the figure's target if it is a cost.
+func (b *builder) measure(name string) summary.Measure {
+	m, _ := summary.ParseMeasure(name) // CheckNames has read it
+	if m.IsCost() {
+		m.Target = b.spec.target()
+	}
+	return m
+}
+
+func (b *builder) cost() summary.Measure { return b.measure(cmp.Or(b.spec.X, "passes")) }
+
+// yName returns the name of the figure's measure.
+func (b *builder) yName() string {
+	if slices.ContainsFunc(b.Cells, func(c *results.Cell) bool { return c.Optimum != nil || c.Role == results.Optimum }) {
+		return cmp.Or(b.spec.Y, "gap")
+	}
+	return cmp.Or(b.spec.Y, "objective")
+}
+
+func (b *builder) read(measures ...summary.Measure) (err error) {
+	b.series, err = b.Read(b.runs, measures...)
+	return err
+}
+
+func (b *builder) curves() (all []*curve) {
+	for _, p := range b.panels {
+		all = append(all, p.curves...)
+	}
+	return all
+}
+
+// dropEmpty removes the curves to which the measure does not apply.
+func (b *builder) dropEmpty(measure string) error {
+	b.panels = slices.DeleteFunc(b.panels, func(p *panel) bool {
+		p.curves = slices.DeleteFunc(p.curves, func(c *curve) bool { return len(c.points) == 0 })
+		return len(p.curves) == 0
+	})
+	if len(b.panels) == 0 {
+		return errNoValues(measure)
+	}
+	return nil
+}
+
+func errNoValues(measure string) error { return badinput.Errorf("no run has a %s", measure) }
+
+// fields names the values that follow a curve's keys in each record.
+func (b *builder) fields(names ...string) { b.Numbers.Fields = append(b.Numbers.Fields, names...) }
+
+func (b *builder) record(c *curve, values ...results.Value) {
+	b.Numbers.Records = append(b.Numbers.Records, slices.Concat(c.keys, values))
+}
+
+// quartileFields and [point.values] are the fields of a median with its
+// quartiles over n observations, named as in a table's CSV.
+func quartileFields(measure string) []string {
+	return []string{measure, measure + "_q1", measure + "_q3", "n"}
+}
+
+func (p point) values(n int) []results.Value {
+	return []results.Value{table.RealValue(p.y), table.RealValue(p.low), table.RealValue(p.high), table.CountValue(n)}
+}
+
+var plainWords = strings.NewReplacer(
+	"f_evals", "function evaluations", "j_evals", "gradient or Jacobian evaluations", "h_evals", "curvature matrices",
+	"hv_evals", "curvature products", "passes", "passes over the data", "gap", "optimality gap", "train_", "training ", "rmse", "RMSE", "_", " ")
+
+// title words a measure for an axis.
+func title(m summary.Measure) string {
+	name, passes, _ := strings.Cut(m.Name, "@")
+	name, layer, _ := strings.Cut(name, ".")
+	text := plainWords.Replace(name)
+	switch {
+	case m.Target != nil:
+		return text + " to " + m.Target.String()
+	case layer != "":
+		return text + " of layer " + layer
+	case passes != "":
+		return text + " at pass " + passes
+	}
+	return text
+}
