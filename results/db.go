@@ -170,6 +170,8 @@ func (db *DB) explain(err error) error {
 		err = errNotOurs
 	case sqlite3.SQLITE_FULL:
 		err = errors.New("the disk is full; what was recorded before is safe")
+	case sqlite3.SQLITE_IOERR:
+		err = fmt.Errorf("%w; the disk or your quota may be full, and what was recorded before is safe", err)
 	case sqlite3.SQLITE_READONLY:
 		err = errReadOnly
 	case sqlite3.SQLITE_CANTOPEN:

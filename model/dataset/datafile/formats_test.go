@@ -17,7 +17,6 @@ import (
 	"time"
 
 	"github.com/xuri/excelize/v2"
-	"golang.org/x/text/encoding"
 	"pgregory.net/rapid"
 )
 
@@ -182,7 +181,7 @@ func TestTruncatedBinaryFilesAreRefused(t *testing.T) {
 
 func unpacked(t testing.TB, name string) []byte {
 	content := fixture(t, name)
-	all, err := source{context.Background(), io.NewSectionReader(strings.NewReader(content), 0, int64(len(content))), encoding.Nop, Options{}}.all()
+	all, err := source{context.Background(), io.NewSectionReader(strings.NewReader(content), 0, int64(len(content))), Options{}}.all()
 	if err != nil {
 		t.Fatal(err)
 	}
