@@ -19,7 +19,7 @@ tuning: {seeds: hindsight, by: objective}
 solvers:
   - {label: AFG, method: afg}
   - {label: L-BFGS, method: lbfgs}
-  - {label: SG, method: sgd, order: random, tune: {step: [1e-4, 1e-3, 1e-2]}}
+  - {label: SG, method: sgd, order: random, tune: {step: [1e-4, 1e-3, 1e-2, 1e-1]}}
   - {label: SAG-LS, method: sag, stop: {gradient: 1e-12}}
 tables:
   - name: gaps

@@ -31,3 +31,4 @@ tables:
     columns: [gap@1, gap@5, gap@25, gap@50]
 plots:
   - {name: gaps, kind: convergence, x: passes, y: gap, panels: dataset}
+  - {name: steps, kind: sensitivity, x: step, y: gap}

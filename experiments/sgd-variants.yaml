@@ -17,14 +17,14 @@ stop: {max_passes: 50}
 seeds: 1..3
 tuning: {seeds: hindsight, by: objective}
 solvers:
-  - {label: Constant, method: sgd, order: random, tune: {step: [1e-4, 1e-3, 1e-2, 1e-1]}}
-  - {label: 1/t, method: sgd, order: random, decay: 1, tune: &long {step: [1e-3, 1e-2, 1e-1, 1]}}
+  - {label: Constant, method: sgd, order: random, tune: {step: [1e-4, 1e-3, 1e-2, 1e-1, 1]}}
+  - {label: 1/t, method: sgd, order: random, decay: 1, tune: &long {step: [1e-3, 1e-2, 1e-1, 1, 10]}}
   - {label: 1/sqrt(t), method: sgd, order: random, decay: 1, power: 0.5, tune: *long}
-  - {label: Momentum, method: sgd, order: random, momentum: 0.9, tune: {step: [1e-5, 1e-4, 1e-3, 1e-2]}}
+  - {label: Momentum, method: sgd, order: random, momentum: 0.9, tune: {step: [1e-5, 1e-4, 1e-3, 1e-2, 1e-1]}}
   - {label: Dual averaging, method: dual-averaging, order: random, tune: *long}
   - {label: Kesten, method: kesten, order: random, tune: *long}
   - {label: Growing batches, method: hybrid, tune: {step: [1e-1, 1, 10, 100]}}
-  - {label: Weighted passes, method: hybrid, form: weighted, tune: {step: [1e-2, 1e-1, 1, 10]}}
+  - {label: Weighted passes, method: hybrid, form: weighted, tune: {step: [1e-3, 1e-2, 1e-1, 1]}}
   - {label: Adagrad, method: adagrad, order: random, tune: {step: [1e-2, 1e-1, 1, 10]}}
   - {label: SAG-LS, method: sag}
 tables:

@@ -162,7 +162,7 @@ func TestOnlyTheClassicRulesTakeThresholds(t *testing.T) {
 	}
 }
 
-// With the same first step held constant, this run overflows in its 13th pass.
+// With the same first step held constant, this run overflows within 20 passes.
 func TestBackpropsDefaultStepKeepsReLUFinite(t *testing.T) {
 	spec := dataset.Spec{File: fitDataFile(t, "tabular/optdigits.tes"), Scale: "minmax"}
 	split, err := new(dataset.Loader).Prepare(t.Context(), spec, 0, true)
