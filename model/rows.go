@@ -1,13 +1,15 @@
 package model
 
 import (
+	"math"
+
 	"github.com/gradus/gradus/internal/kernel"
 	"github.com/gradus/gradus/solvers"
 )
 
 // This file and its neighbours serve the methods that sample rows.
 var (
-	_ solvers.BoundedSum = (*Problem)(nil)
+	_ solvers.SmoothSum  = (*Problem)(nil)
 	_ solvers.LinearSum  = (*Problem)(nil)
 	_ solvers.NetworkSum = (*Problem)(nil)
 )
@@ -26,12 +28,15 @@ func (p *Problem) RowCurvature() (largest, mean float64) {
 		squares := kernel.Dot(values, values)
 		largest, mean = max(largest, squares), mean+squares
 	}
-	return p.curvatureOfRow(largest), p.curvatureOfRow(mean / float64(rows.N))
+	targets := kernel.Norm(rows.Y) / math.Sqrt(float64(rows.N))
+	return p.curvatureOfRow(largest, targets), p.curvatureOfRow(mean/float64(rows.N), targets)
 }
 
 // curvatureOfRow takes the squared norm of a row. Each layer adds that of what it
-// reads, times the gain of the layers above, which starts near 1.
-func (p *Problem) curvatureOfRow(squares float64) float64 {
+// reads, times the gain of the layers above, which starts near 1. Units that do
+// not saturate let the weights on both sides grow until a row x gives targets y,
+// which adds 2‖x‖‖y‖.
+func (p *Problem) curvatureOfRow(squares, targets float64) float64 {
 	total := 0.0
 	for l := range p.to {
 		layer := &p.layers[l]
@@ -40,6 +45,8 @@ func (p *Problem) curvatureOfRow(squares float64) float64 {
 		}
 		if layer.Function != Linear && layer.Function != ReLU {
 			squares = float64(layer.units)
+		} else if l < len(p.layers)-1 {
+			total += float64(2 * targets * math.Sqrt(squares+float64(layer.fan()-layer.inputs)))
 		}
 	}
 	if p.crossEntropy {

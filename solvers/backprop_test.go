@@ -73,7 +73,7 @@ func TestBackpropUsesTheCorrectedLayerAbove(t *testing.T) {
 	for _, widths := range [][]int{{3, 5, 1}, {2, 6, 5, 3}, {4, 3, 1, 2, 1}} {
 		inputs, outputs := widths[0], widths[len(widths)-1]
 		rows := drawnRows{n: 9, inputs: inputs, outputs: outputs}.rows()
-		p := fitNetwork(t, model.Network{Hidden: widths[1 : len(widths)-1], Output: model.Activation{Function: model.Tanh}},
+		p := networkOn(t, model.Network{Hidden: widths[1 : len(widths)-1], Output: model.Activation{Function: model.Tanh}},
 			model.Objective{L2: model.Penalty{Weight: 0.05}}, rows)
 		want, layers := p.Start(1), []*mat.Dense{}
 		got := minimize(t, p, want, configured(t, `backprop "step":0.2`), solvers.Stop{MaxIterations: 1})
@@ -92,7 +92,7 @@ func TestBackpropUsesTheCorrectedLayerAbove(t *testing.T) {
 
 // A linear output is not evaluated again, so the hidden layer costs no objective.
 func TestBackpropCountsByLayerWithinItsBudget(t *testing.T) {
-	p := fitNetwork(t, model.Network{Hidden: []int{3, 3}}, model.Objective{}, drawnRows{n: 10, inputs: 2, outputs: 1}.rows())
+	p := networkOn(t, model.Network{Hidden: []int{3, 3}}, model.Objective{}, drawnRows{n: 10, inputs: 2, outputs: 1}.rows())
 	r := minimize(t, p, p.Start(1), &solvers.Backprop{}, solvers.Stop{MaxEvals: 5})
 	if want := []solvers.Counts{{}, {F: 20, J: 20}, {J: 20}, {F: 20, J: 20, Passes: 20}}; !slices.Equal(r.Layers, want) || r.Reason != "max_evals" {
 		t.Errorf("the layers count %+v (%s), want %+v", r.Layers, r.Reason, want)
@@ -105,7 +105,7 @@ func gate(t *testing.T, output model.Function, truth ...float64) *model.Problem 
 	for _, y := range truth {
 		rows.Class = append(rows.Class, int32(y))
 	}
-	return fitNetwork(t, model.Network{Hidden: []int{}, Output: model.Activation{Function: output}}, model.Objective{}, rows)
+	return networkOn(t, model.Network{Hidden: []int{}, Output: model.Activation{Function: output}}, model.Objective{}, rows)
 }
 
 func TestPerceptronLearnsAndButNotXor(t *testing.T) {
@@ -150,9 +150,21 @@ func TestAdalineFitsTheSumsBehindAThreshold(t *testing.T) {
 	}
 }
 
+func TestAdalineBehindAThresholdTellsConvergenceFromAStall(t *testing.T) {
+	and := gate(t, model.Step, 0, 0, 0, 1)
+	for solver, want := range map[solvers.Solver]solvers.Status{
+		&solvers.Adaline{}: solvers.Converged, &solvers.Adaline{Batch: 1}: solvers.Converged,
+		solvers.Layerwise{Solver: &solvers.Adaline{}}: solvers.Converged, configured(t, `adaline "step":1e-12`): solvers.Stalled,
+	} {
+		if r := minimize(t, and, and.Start(1), solver, solvers.Stop{}); r.Status != want {
+			t.Errorf("%+v: %s, want %s", solver, r.Status, want)
+		}
+	}
+}
+
 func TestOnlyTheClassicRulesTakeThresholds(t *testing.T) {
 	and, rows := gate(t, model.Step, 0, 0, 0, 1), drawnRows{n: 4, inputs: 2, outputs: 1}.rows()
-	deep := fitNetwork(t, model.Network{Activation: []model.Activation{{Function: model.Sign}}}, model.Objective{}, rows)
+	deep := networkOn(t, model.Network{Activation: []model.Activation{{Function: model.Sign}}}, model.Objective{}, rows)
 	for _, method := range solvers.Methods() {
 		_, single := solvers.Vet(and, method.New())
 		_, several := solvers.Vet(deep, method.New())
@@ -164,12 +176,12 @@ func TestOnlyTheClassicRulesTakeThresholds(t *testing.T) {
 
 // With the same first step held constant, this run overflows within 20 passes.
 func TestBackpropsDefaultStepKeepsReLUFinite(t *testing.T) {
-	spec := dataset.Spec{File: fitDataFile(t, "tabular/optdigits.tes"), Scale: "minmax"}
+	spec := dataset.Spec{File: dataFile(t, "tabular/optdigits.tes"), Scale: "minmax"}
 	split, err := new(dataset.Loader).Prepare(t.Context(), spec, 0, true)
 	if err != nil {
 		t.Fatal(err)
 	}
-	p := fitNetwork(t, model.Network{Hidden: []int{10, 10}, Activation: []model.Activation{{Function: model.ReLU}}},
+	p := networkOn(t, model.Network{Hidden: []int{10, 10}, Activation: []model.Activation{{Function: model.ReLU}}},
 		model.Objective{Loss: model.CrossEntropy}, split.Train)
 	if r := minimize(t, p, p.Start(2), &solvers.Backprop{}, solvers.Stop{MaxIterations: 100}); !(r.Objective < 0.5) {
 		t.Errorf("%s at %g after %d passes", r.Status, r.Objective, r.Iterations)

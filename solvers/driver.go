@@ -28,6 +28,8 @@ type driver struct {
 	// partialSweep holds the steps accepted within an iteration, which a run
 	// that ends on its budget must not lose.
 	partialSweep []float64
+	// standIn, if set, is the gradient's norm for a method on a problem that has none.
+	standIn func(x []float64) float64
 
 	start, x []float64
 	point    Point // at x
@@ -240,7 +242,11 @@ func (d *driver) end(status Status, reason string) { d.status, d.reason = status
 // share of its starting size, and otherwise as stalled.
 func (d *driver) endIfFallen(share float64, reason string) {
 	d.end(Stalled, reason)
-	now, atStart := d.gradientNorm(d.x), d.gradientNorm(d.start)
+	norm := d.standIn
+	if norm == nil {
+		norm = d.gradientNorm
+	}
+	now, atStart := norm(d.x), norm(d.start)
 	if now == 0 || now <= share*atStart && !math.IsInf(atStart, 1) {
 		d.status = Converged
 	}

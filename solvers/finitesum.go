@@ -5,9 +5,9 @@ import "github.com/gradus/gradus/internal/kernel"
 // The interfaces in this file are optional. A [FiniteSum] that implements them
 // is solved by the same iterations, with less time and memory.
 
-// BoundedSum is a finite sum that knows the scale of its rows, from which the
+// SmoothSum is a finite sum that knows the scale of its rows, from which the
 // methods that sample rows take their default steps.
-type BoundedSum interface {
+type SmoothSum interface {
 	FiniteSum
 	// RowCurvature returns the largest and the mean of bounds on the second
 	// derivatives of the ℓᵢ, or of estimates of them. They rest on the data alone:
@@ -141,7 +141,7 @@ type rowScale struct{ largest, mean, penalty float64 }
 func (r *Run) rowScale() rowScale {
 	sum := r.Sum()
 	scale := rowScale{largest: 10, mean: 10, penalty: kernel.MaxAbs(sum.Penalty) / sum.Weight}
-	if bounded, ok := r.problem.(BoundedSum); ok {
+	if bounded, ok := r.problem.(SmoothSum); ok {
 		if largest, mean := bounded.RowCurvature(); largest > 0 {
 			scale.largest, scale.mean = largest, mean
 		}

@@ -38,7 +38,7 @@ func BenchmarkRows(b *testing.B) {
 		{"softmax", drawnRows{n: 15_000, inputs: 60_000, classes: 20, nonZeros: 80}, []int{}, logistic, []string{"saga"}},
 	} {
 		b.Run(c.name, func(b *testing.B) {
-			p := fitNetwork(b, model.Network{Hidden: c.hidden}, c.objective, c.rows.rows())
+			p := networkOn(b, model.Network{Hidden: c.hidden}, c.objective, c.rows.rows())
 			for _, text := range c.solvers {
 				b.Run(text, func(b *testing.B) {
 					perRow(b, func() solvers.Result {

@@ -16,7 +16,7 @@ import (
 )
 
 // plainSum hides a problem's fast paths, but not the scale of its rows.
-type plainSum struct{ solvers.BoundedSum }
+type plainSum struct{ solvers.SmoothSum }
 
 // drawnRows describes random rows. With classes, they determine the outputs.
 type drawnRows struct {
@@ -110,7 +110,7 @@ func drawProblem(t *rapid.T, tb testing.TB, hidden bool) *model.Problem {
 		network.Hidden = append([]int{3}, network.Hidden...)
 		network.Activation = append([]model.Activation{{Function: model.RBF}}, network.Activation...)
 	}
-	return fitNetwork(tb, network, objective, rows.rows())
+	return networkOn(tb, network, objective, rows.rows())
 }
 
 // comparePaths fails unless solver takes the same steps with and without the
@@ -161,7 +161,7 @@ func TestANetworksOwnStepsEqualPlainOnes(outer *testing.T) {
 // A step of 1/l2 leaves no scale to divide by.
 func TestASparseNetworkSurvivesTotalDecay(outer *testing.T) {
 	rows := drawnRows{n: 20, inputs: 30, outputs: 2, nonZeros: 3}.rows()
-	p := fitNetwork(outer, model.Network{}, model.Objective{L2: model.Penalty{Weight: 4}}, rows)
+	p := networkOn(outer, model.Network{}, model.Objective{L2: model.Penalty{Weight: 4}}, rows)
 	rapid.Check(outer, func(t *rapid.T) {
 		comparePaths(t, outer, p, &solvers.SGD{StepSchedule: solvers.StepSchedule{Step: rapid.SampledFrom([]float64{0.25, 0.2499}).Draw(t, "step")}})
 	})
@@ -201,7 +201,7 @@ func (c *countedLoss) Value(z, y []float64) float64 {
 func TestLinearModelsCountWhatTheyEvaluate(t *testing.T) {
 	rows := drawnRows{n: 50, inputs: 30, classes: 2, nonZeros: 4}.rows()
 	for _, text := range append(rowSettings, "perceptron", "backprop", "adaline") {
-		p := countedLinear{fitNetwork(t, model.Network{Hidden: []int{}}, model.Objective{Loss: model.CrossEntropy}, rows), new(countedLoss)}
+		p := countedLinear{networkOn(t, model.Network{Hidden: []int{}}, model.Objective{Loss: model.CrossEntropy}, rows), new(countedLoss)}
 		got := minimize(t, p, p.Start(1), configured(t, text), solvers.Stop{MaxPasses: 6.5}).Counts
 		want := solvers.Counts{F: p.loss.slopes + p.loss.trials, J: p.loss.slopes, Passes: p.loss.slopes}
 		if got != want || got.Passes < 6*50 {

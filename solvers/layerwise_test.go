@@ -68,7 +68,7 @@ func TestLayerwiseEndsEachSolve(t *testing.T) {
 func TestLayerwiseDoesNotCrawlAlongAKink(t *testing.T) {
 	const sweeps, hiddenWeights = 20, 24
 	relu := model.Network{Hidden: []int{6}, Activation: []model.Activation{{Function: model.ReLU}}}
-	problem := fitNetwork(t, relu, model.Objective{}, wavyRows(30, 3, 1))
+	problem := networkOn(t, relu, model.Objective{}, wavyRows(30, 3, 1))
 	for _, method := range []string{"cg", "trust-exact", "newton-cg"} {
 		r := minimize(t, problem, problem.Start(1), solvers.Layerwise{Solver: configured(t, method)}, solvers.Stop{MaxIterations: sweeps})
 		if gradients := r.Layers[1].J / r.Rows; gradients > sweeps*10*hiddenWeights {

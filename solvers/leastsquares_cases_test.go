@@ -82,7 +82,7 @@ func TestFitsStallOnAJacobianThatIsNotFinite(t *testing.T) {
 
 func TestFitsInterpolateFewerRowsThanWeights(t *testing.T) {
 	forEachFitSolver(t, func(t *testing.T, solver solvers.Solver) {
-		problem := fitNetwork(t, model.Network{}, model.Objective{}, wavyRows(15, 3, 1))
+		problem := networkOn(t, model.Network{}, model.Objective{}, wavyRows(15, 3, 1))
 		if r := minimize(t, problem, problem.Start(1), solver, solvers.Stop{}); r.Status != solvers.Converged || r.Objective > 1e-20 {
 			t.Errorf("%s with %g", r.Status, r.Objective)
 		}
@@ -91,7 +91,7 @@ func TestFitsInterpolateFewerRowsThanWeights(t *testing.T) {
 
 func TestFitsTrainANetwork(t *testing.T) {
 	forEachFitSolver(t, func(t *testing.T, solver solvers.Solver) {
-		problem, share := fitNetwork(t, model.Network{}, model.Objective{}, wavyRows(120, 3, 1)), 0.02
+		problem, share := networkOn(t, model.Network{}, model.Objective{}, wavyRows(120, 3, 1)), 0.02
 		if _, slow := solver.(*solvers.Dogbox); slow {
 			share = 0.5
 		}
@@ -107,7 +107,7 @@ func TestFitsHonourWeightLossAndPenalty(t *testing.T) {
 	forEachFitSolver(t, func(t *testing.T, solver solvers.Solver) {
 		for _, objective := range []model.Objective{{}, {Reduce: "sum"}, {Loss: model.SoftL1}, {Loss: model.Huber, Delta: 0.3}} {
 			objective.L2.Weight = 0.1
-			problem := fitNetwork(t, model.Network{Hidden: []int{}}, objective, wavyRows(300, 4, 2))
+			problem := networkOn(t, model.Network{Hidden: []int{}}, objective, wavyRows(300, 4, 2))
 			// Every residual starts far out on the loss's straight part.
 			r := minimize(t, problem, slices.Repeat([]float64{20}, problem.Dim()), solver, solvers.Stop{})
 			if r.Status != solvers.Converged || r.GradientNorm > 1e-7*r.Objective {
@@ -156,7 +156,7 @@ func TestBoundedFitsAgreeAndStayInside(t *testing.T) {
 	var first []float64
 	for _, l := range []solvers.Linearization{{}, {Factorization: solvers.Cholesky}, {Scaling: solvers.JacobianScaling}} {
 		for _, solver := range []solvers.Solver{&solvers.Dogbox{Linearization: l, Bounded: bounds}, &solvers.TRF{Linearization: l, Bounded: bounds}} {
-			problem := &boundsWatch{Problem: fitNetwork(t, model.Network{Hidden: []int{}}, model.Objective{}, rows)}
+			problem := &boundsWatch{Problem: networkOn(t, model.Network{Hidden: []int{}}, model.Objective{}, rows)}
 			r := minimize(t, problem, problem.Start(1), solver, solvers.Stop{})
 			if first == nil {
 				first = r.X
@@ -164,7 +164,7 @@ func TestBoundedFitsAgreeAndStayInside(t *testing.T) {
 			if r.Status != solvers.Converged || r.GradientNorm > 1e-7 || problem.largest != limit || floats.Distance(r.X, first, 2) > 1e-6 {
 				t.Errorf("%+v: %s with gradient %g, reaching %g", solver, r.Status, r.GradientNorm, problem.largest)
 			}
-			layered := fitNetwork(t, model.Network{Hidden: []int{3}}, model.Objective{}, rows)
+			layered := networkOn(t, model.Network{Hidden: []int{3}}, model.Objective{}, rows)
 			r = minimize(t, layered, layered.Start(1), solvers.Layerwise{Solver: solver}, solvers.Stop{MaxIterations: 3})
 			if floats.Norm(r.X, math.Inf(1)) > limit || r.Objective >= r.Trace[0].Objective {
 				t.Errorf("%+v by layers: %g at %v", solver, r.Objective, r.X)
@@ -180,7 +180,7 @@ func TestBoundedFitsAgreeAndStayInside(t *testing.T) {
 func TestMarquardtFollowsHaganAndMenhaj(t *testing.T) {
 	const iterations = 8
 	rows := wavyRows(60, 2, 1)
-	sum := fitNetwork(t, model.Network{Hidden: []int{3}}, model.Objective{Reduce: "sum"}, rows)
+	sum := networkOn(t, model.Network{Hidden: []int{3}}, model.Objective{Reduce: "sum"}, rows)
 	n, start := sum.Dim(), sum.Start(1)
 	x, h, g := mat.NewVecDense(n, slices.Clone(start)), mat.NewDense(n, n, nil), mat.NewVecDense(n, nil)
 	evaluations := int64(1)
@@ -197,7 +197,7 @@ func TestMarquardtFollowsHaganAndMenhaj(t *testing.T) {
 			mu *= 10
 		}
 	}
-	for _, problem := range []*model.Problem{sum, fitNetwork(t, model.Network{Hidden: []int{3}}, model.Objective{}, rows)} {
+	for _, problem := range []*model.Problem{sum, networkOn(t, model.Network{Hidden: []int{3}}, model.Objective{}, rows)} {
 		for _, f := range []solvers.Factorization{solvers.Cholesky, solvers.QR} {
 			r := minimize(t, problem, start, &solvers.Marquardt{Factorization: f}, solvers.Stop{MaxIterations: iterations})
 			if miss := floats.Distance(r.X, x.RawVector().Data, 2); miss > 1e-5 || r.Counts.F != evaluations*r.Rows || r.Counts.J != iterations*r.Rows {
@@ -223,7 +223,7 @@ func noisyClasses() *dataset.Rows {
 
 func TestGaussNewtonMatrixServesCrossEntropy(t *testing.T) {
 	for _, solver := range []solvers.Solver{&solvers.Marquardt{}, &solvers.GaussNewton{}} {
-		problem := fitNetwork(t, model.Network{Hidden: []int{}}, model.Objective{Loss: model.CrossEntropy}, noisyClasses())
+		problem := networkOn(t, model.Network{Hidden: []int{}}, model.Objective{Loss: model.CrossEntropy}, noisyClasses())
 		if r := minimize(t, problem, problem.Start(1), solver, solvers.Stop{}); r.Status != solvers.Converged || r.GradientNorm > 1e-9 || r.Iterations > 15 {
 			t.Errorf("%T: %s with gradient %g after %d iterations", solver, r.Status, r.GradientNorm, r.Iterations)
 		}
@@ -257,7 +257,7 @@ func TestEachFitToleranceEndsARun(t *testing.T) {
 
 func TestFitsRefuseWhatTheyCannotDo(t *testing.T) {
 	network := func(hidden []int, o model.Objective) solvers.Problem {
-		return fitNetwork(t, model.Network{Hidden: hidden}, o, noisyClasses())
+		return networkOn(t, model.Network{Hidden: hidden}, o, noisyClasses())
 	}
 	small, huge := network([]int{2}, model.Objective{}), network([]int{1000, 1000}, model.Objective{})
 	type refusal struct {

@@ -24,7 +24,7 @@ type nistFile struct {
 }
 
 func readNIST(t *testing.T, name string) (file nistFile) {
-	text, err := os.ReadFile(fitDataFile(t, "nist/"+name+".dat"))
+	text, err := os.ReadFile(dataFile(t, "nist/"+name+".dat"))
 	if err != nil {
 		t.Fatal(err)
 	}
@@ -211,9 +211,9 @@ func TestNISTLinear(t *testing.T) {
 		if name == "Wampler5" {
 			least = 5
 		}
-		rows := loadFitRows(t, file.designFile(t, columns))
+		rows := loadRows(t, file.designFile(t, columns), false)
 		for _, factorization := range []solvers.Factorization{solvers.QR, solvers.SVD} {
-			problem := fitNetwork(t, model.Network{Hidden: []int{}, Bias: &bias}, model.Objective{}, rows)
+			problem := networkOn(t, model.Network{Hidden: []int{}, Bias: &bias}, model.Objective{}, rows)
 			result := minimize(t, problem, problem.Start(1), &solvers.LinearFit{Factorization: factorization}, solvers.Stop{})
 			digits := correctDigits(result.X, certified)
 			t.Logf("%s by %s: %.1f digits", name, factorization, digits)

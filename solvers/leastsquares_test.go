@@ -3,59 +3,14 @@ package solvers_test
 import (
 	"fmt"
 	"math"
-	"os"
-	"path/filepath"
 	"testing"
 
 	"gonum.org/v1/gonum/floats"
 
-	"github.com/gradus/gradus/internal/random"
-	"github.com/gradus/gradus/model"
-	"github.com/gradus/gradus/model/dataset"
 	"github.com/gradus/gradus/solvers"
 	"github.com/gradus/gradus/solvers/internal/classic"
 	"github.com/gradus/gradus/solvers/solvertest"
 )
-
-func fitDataFile(t testing.TB, name string) string {
-	path := filepath.Join(os.Getenv("GRADUS_DATA"), name)
-	if _, err := os.Stat(path); err != nil {
-		t.Skipf("%s is not under $GRADUS_DATA", name)
-	}
-	return path
-}
-
-func loadFitRows(t testing.TB, path string) *dataset.Rows {
-	split, err := new(dataset.Loader).Prepare(t.Context(), dataset.Spec{File: path}, 0, false)
-	if err != nil {
-		t.Fatal(err)
-	}
-	return split.Train
-}
-
-// wavyRows returns smooth targets with a little noise.
-func wavyRows(n, inputs, outputs int) *dataset.Rows {
-	source, rows := random.New(1, "rows"), &dataset.Rows{N: n, Inputs: inputs, Outputs: outputs}
-	for range n {
-		sum := 0.0
-		for range inputs {
-			x := 2*source.Float64() - 1
-			rows.X, sum = append(rows.X, x), sum+math.Sin(2*x)
-		}
-		for o := range outputs {
-			rows.Y = append(rows.Y, math.Cos(sum+float64(o))+0.01*random.Normal(source))
-		}
-	}
-	return rows
-}
-
-func fitNetwork(t testing.TB, n model.Network, o model.Objective, rows *dataset.Rows) *model.Problem {
-	problem, err := model.New(n, o, rows)
-	if err != nil {
-		t.Fatal(err)
-	}
-	return problem
-}
 
 // fitSolvers returns the iterative least-squares methods.
 func fitSolvers(f solvers.Factorization) map[string]solvers.Solver {

@@ -38,12 +38,12 @@ func (f thesisFit) run(t testing.TB, rows *dataset.Rows, seed uint64) solvers.Re
 	logistic := model.Activation{Function: model.Logistic}
 	network := model.Network{Activation: []model.Activation{logistic}, Output: logistic, Bias: new(false),
 		Init: model.Init{Uniform: []float64{0, 1}, Generator: "numpy"}}
-	problem := fitNetwork(t, network, model.Objective{Loss: f.loss, Reduce: "sum"}, rows)
+	problem := networkOn(t, network, model.Objective{Loss: f.loss, Reduce: "sum"}, rows)
 	return minimize(t, problem, problem.Start(seed), solvers.Layerwise{Solver: f.solver}, solvers.Stop{Tolerance: 1e-3, MaxIterations: 200})
 }
 
 func TestThesisLeastSquaresRows(t *testing.T) {
-	rows := loadFitRows(t, fitDataFile(t, "thesis/dados.csv"))
+	rows := loadRows(t, dataFile(t, "thesis/dados.csv"), false)
 	for _, f := range thesisFits() {
 		r := f.run(t, rows, 1)
 		hidden, output := r.Layers[1], r.Layers[2]
@@ -55,7 +55,7 @@ func TestThesisLeastSquaresRows(t *testing.T) {
 }
 
 func TestThesisLeastSquaresMedians(t *testing.T) {
-	rows := loadFitRows(t, fitDataFile(t, "thesis/dados.csv"))
+	rows := loadRows(t, dataFile(t, "thesis/dados.csv"), false)
 	for _, f := range thesisFits() {
 		var samples [4][]float64
 		for seed := range uint64(100) {
@@ -76,7 +76,7 @@ func TestThesisLeastSquaresMedians(t *testing.T) {
 }
 
 func BenchmarkThesisLeastSquares(b *testing.B) {
-	rows := loadFitRows(b, fitDataFile(b, "thesis/dados.csv"))
+	rows := loadRows(b, dataFile(b, "thesis/dados.csv"), false)
 	for _, f := range thesisFits() {
 		b.Run(f.name, func(b *testing.B) { perJacobian(b, func() solvers.Result { return f.run(b, rows, 1) }) })
 	}
@@ -85,7 +85,7 @@ func BenchmarkThesisLeastSquares(b *testing.B) {
 func BenchmarkLeastSquaresOn51Weights(b *testing.B) {
 	for name, solver := range fitSolvers("") {
 		b.Run(name, func(b *testing.B) {
-			problem := fitNetwork(b, model.Network{}, model.Objective{}, wavyRows(200, 3, 1))
+			problem := networkOn(b, model.Network{}, model.Objective{}, wavyRows(200, 3, 1))
 			perJacobian(b, func() solvers.Result {
 				return minimize(b, problem, problem.Start(1), solver, solvers.Stop{MaxIterations: 100})
 			})

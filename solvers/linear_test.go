@@ -20,9 +20,9 @@ func forEachLinearFit(t *testing.T, test func(t *testing.T, solver solvers.Solve
 }
 
 func TestLinearFindsTheRankOfMushrooms(t *testing.T) {
-	rows := loadFitRows(t, fitDataFile(t, "libsvm/mushrooms"))
+	rows := loadRows(t, dataFile(t, "libsvm/mushrooms"), false)
 	forEachLinearFit(t, func(t *testing.T, solver solvers.Solver) {
-		problem := fitNetwork(t, model.Network{Hidden: []int{}}, model.Objective{}, rows)
+		problem := networkOn(t, model.Network{Hidden: []int{}}, model.Objective{}, rows)
 		r := minimize(t, problem, problem.Start(1), solver, solvers.Stop{})
 		if r.Status != solvers.Converged || r.Reason != "solved, rank 84 of 113" || r.GradientNorm > 1e-10 {
 			t.Errorf("%s (%s) with gradient %g", r.Status, r.Reason, r.GradientNorm)
@@ -51,7 +51,7 @@ func TestLinearSolvesOutputLayers(t *testing.T) {
 	forEachLinearFit(t, func(t *testing.T, solver solvers.Solver) {
 		for _, network := range []model.Network{{Hidden: []int{}}, radial} {
 			for _, objective := range []model.Objective{{}, {L2: model.Penalty{Weight: 0.1}}, {L2: model.Penalty{Weight: 3}, Reduce: "sum"}} {
-				problem := fitNetwork(t, network, objective, wavyRows(500, 3, 3))
+				problem := networkOn(t, network, objective, wavyRows(500, 3, 3))
 				r := minimize(t, problem, problem.Start(1), solver, solvers.Stop{})
 				if r.Status != solvers.Converged || r.Iterations != 1 || r.Counts.J != r.Rows || r.GradientNorm > 1e-11*r.Objective {
 					t.Errorf("%v, %+v: %s with gradient %g and counts %+v", network.Hidden, objective, r.Status, r.GradientNorm, r.Counts)
@@ -79,7 +79,7 @@ func TestLinearClaimsNothingOnCurvedProblems(t *testing.T) {
 			check(problem.Name, problem.Fit(), problem.Start)
 		}
 		// At zero weights only the output bias matters, and its best value is a saddle point.
-		network := fitNetwork(t, model.Network{}, model.Objective{}, wavyRows(50, 2, 1))
+		network := networkOn(t, model.Network{}, model.Objective{}, wavyRows(50, 2, 1))
 		check("network", unvouched{Problem: network}, network.Start(1))
 	})
 }

@@ -70,7 +70,7 @@ func TestVarianceReducedMethodsReachLogisticOptima(t *testing.T) {
 func TestATableOfGradientsMustFit(t *testing.T) {
 	rows := drawnRows{n: 100_000, inputs: 100_000, classes: 2, nonZeros: 1}.rows()
 	objective := model.Objective{Loss: model.CrossEntropy}
-	network := fitNetwork(t, model.Network{Hidden: []int{100}}, objective, rows)
+	network := networkOn(t, model.Network{Hidden: []int{100}}, objective, rows)
 	for _, name := range []string{"iag", "sag", "saga"} {
 		_, err := solvers.Vet(network, configured(t, name))
 		for _, want := range []string{"8 TB", "batch", "svrg"} {
@@ -79,7 +79,7 @@ func TestATableOfGradientsMustFit(t *testing.T) {
 			}
 		}
 	}
-	linear := fitNetwork(t, model.Network{Hidden: []int{}}, objective, rows)
+	linear := networkOn(t, model.Network{Hidden: []int{}}, objective, rows)
 	for text, p := range map[string]solvers.Problem{`sag "batch":50000`: network, "svrg": network, "sag": linear} {
 		if _, err := solvers.Vet(p, configured(t, text)); err != nil {
 			t.Errorf("%s: %v", text, err)
@@ -102,7 +102,7 @@ func TestSAGATrainsNews20InLittleMemory(t *testing.T) {
 }
 
 func TestAMillionWeightsAreTrained(t *testing.T) {
-	p := fitNetwork(t, model.Network{Hidden: []int{1000}}, model.Objective{}, drawnRows{n: 64, inputs: 1000, outputs: 1}.rows())
+	p := networkOn(t, model.Network{Hidden: []int{1000}}, model.Objective{}, drawnRows{n: 64, inputs: 1000, outputs: 1}.rows())
 	for _, name := range []string{"adam", "lbfgs"} {
 		if r := minimize(t, p, p.Start(1), configured(t, name), solvers.Stop{MaxIterations: 5}); !(r.Objective < 0.5*r.Trace[0].Objective) {
 			t.Errorf("%s: from %g to %g", name, r.Trace[0].Objective, r.Objective)
@@ -113,7 +113,7 @@ func TestAMillionWeightsAreTrained(t *testing.T) {
 // Most rows of separable classes soon have a loss near the rounding error of softmax.
 func TestSaturatedRowsDoNotMisleadTheLineSearch(t *testing.T) {
 	rows := drawnRows{n: 60, inputs: 40, classes: 3}.rows()
-	p := fitNetwork(t, model.Network{Hidden: []int{}}, model.Objective{Loss: model.CrossEntropy}, rows)
+	p := networkOn(t, model.Network{Hidden: []int{}}, model.Objective{Loss: model.CrossEntropy}, rows)
 	start := minimize(t, p, p.Start(1), configured(t, "lbfgs"), solvers.Stop{Target: new(1e-5)}).X
 	stop := solvers.Stop{MaxIterations: 10}
 	lazy, plain := minimize(t, p, start, &solvers.SAGA{}, stop), minimize(t, plainSum{p}, start, &solvers.SAGA{}, stop)

@@ -199,7 +199,7 @@ func TestHybridBatchesGrow(t *testing.T) {
 func TestABudgetOfPassesIsSpentExactly(t *testing.T) {
 	rows := drawnRows{n: 53, inputs: 4, classes: 2}.rows()
 	for _, hidden := range [][]int{{}, {3}} {
-		p := fitNetwork(t, model.Network{Hidden: hidden}, model.Objective{Loss: model.CrossEntropy}, rows)
+		p := networkOn(t, model.Network{Hidden: hidden}, model.Objective{Loss: model.CrossEntropy}, rows)
 		texts := []string{`sgd`, `sgd "batch":16,"order":"random"`, `backprop`, `hybrid`, `adam`, `sag "step":0.01`,
 			`sag "step":0.01,"batch":10`, `saga "step":0.01,"batch":10`}
 		if len(hidden) == 0 {
@@ -234,7 +234,7 @@ func TestALongStepDiverges(t *testing.T) {
 	for _, nonZeros := range []int{0, 3} {
 		rows := drawnRows{n: 200, inputs: 20, outputs: 1, nonZeros: nonZeros}.rows()
 		for _, hidden := range [][]int{{}, {3}} {
-			p := fitNetwork(t, model.Network{Hidden: hidden}, model.Objective{L2: model.Penalty{Weight: 0.01}}, rows)
+			p := networkOn(t, model.Network{Hidden: hidden}, model.Objective{L2: model.Penalty{Weight: 0.01}}, rows)
 			for _, text := range rowSettings {
 				if strings.Contains(text, "step") || strings.HasPrefix(text, "adagrad") {
 					continue
@@ -268,6 +268,18 @@ func TestDefaultStepsSuitUnscaledData(t *testing.T) {
 			if !(r.Objective < 0.9*p.Value(start)) {
 				t.Errorf("%s on %v: from %g to %g", method.Name, network, p.Value(start), r.Objective)
 			}
+		}
+	}
+}
+
+func TestDefaultStepsBearLargeTargetsBehindReLU(t *testing.T) {
+	rows := wavyRows(40, 3, 1)
+	floats.Scale(300, rows.Y)
+	p := networkOn(t, model.Network{Activation: []model.Activation{{Function: model.ReLU}}}, model.Objective{}, rows)
+	for _, method := range []string{"backprop", "adaline", "sgd", "asg", "kesten", "hybrid", "dual-averaging"} {
+		start := p.Start(1)
+		if r := minimize(t, p, start, configured(t, method), solvers.Stop{MaxIterations: 50}); !(r.Objective < 0.9*p.Value(start)) {
+			t.Errorf("%s: from %g to %g", method, p.Value(start), r.Objective)
 		}
 	}
 }

@@ -1,11 +1,8 @@
 package solvers_test
 
 import (
-	"encoding/json"
 	"fmt"
 	"math"
-	"os"
-	"path/filepath"
 	"slices"
 	"strings"
 	"testing"
@@ -13,54 +10,10 @@ import (
 	"gonum.org/v1/gonum/floats"
 	"gonum.org/v1/gonum/stat"
 
-	"github.com/gradus/gradus/internal/settings"
 	"github.com/gradus/gradus/model"
-	"github.com/gradus/gradus/model/dataset"
 	"github.com/gradus/gradus/solvers"
 	"github.com/gradus/gradus/solvers/internal/classic"
 )
-
-// configured makes a solver from text such as `cg "formula":"dai-yuan"`.
-func configured(t testing.TB, text string) solvers.Solver {
-	t.Helper()
-	name, keys, _ := strings.Cut(text, " ")
-	method, ok := solvers.Lookup(name)
-	if !ok {
-		t.Fatalf("no method %q", name)
-	}
-	solver := method.New()
-	if err := settings.FromJSON(json.RawMessage("{"+keys+"}"), solver); err != nil {
-		t.Fatal(err)
-	}
-	return solver
-}
-
-func minimize(t testing.TB, p solvers.Problem, start []float64, solver solvers.Solver, stop solvers.Stop) solvers.Result {
-	t.Helper()
-	result, err := solvers.Minimize(t.Context(), p, start, solver, solvers.Options{Stop: stop})
-	if err != nil {
-		t.Fatal(err)
-	}
-	return result
-}
-
-// networkOnFile returns a network on a file under $GRADUS_DATA, or skips the test.
-func networkOnFile(t testing.TB, file string, n model.Network, o model.Objective) *model.Problem {
-	t.Helper()
-	path := filepath.Join(os.Getenv("GRADUS_DATA"), file)
-	if _, err := os.Stat(path); err != nil {
-		t.Skipf("%s is not under $GRADUS_DATA", file)
-	}
-	split, err := new(dataset.Loader).Prepare(t.Context(), dataset.Spec{File: path}, 0, model.Classifies(n, o))
-	if err != nil {
-		t.Fatal(err)
-	}
-	problem, err := model.New(n, o, split.Train)
-	if err != nil {
-		t.Fatal(err)
-	}
-	return problem
-}
 
 func solverForTrace(t *testing.T, name string, trace classic.Trace) solvers.Solver {
 	var keys []string
