@@ -53,7 +53,7 @@ func (r *recipe) vet() error {
 	}
 	defer problem.Release()
 	if r.bytes = 2 * problem.Bytes(); r.bytes > machine.Memory() { // with its twin
-		return fmt.Errorf("the network needs %s for its %d weights, and this machine has %s",
+		return fmt.Errorf("the network needs %s for its %d weights, and %s may be used",
 			machine.Size(r.bytes), problem.Dim(), machine.Size(machine.Memory()))
 	}
 	demands, err := solvers.Vet(problem, r.solver)

@@ -90,7 +90,7 @@ func vet(p Problem, solver Solver) (Demands, error) {
 	const driverVectors = 8 // the start, the last and the best point, and what a Run remembers
 	demands.Bytes += float64(driverVectors * 8 * p.Dim())
 	if demands.Bytes > machine.Memory() {
-		err = fmt.Errorf("it needs %s for %d weights, and this machine has %s",
+		err = fmt.Errorf("it needs %s for %d weights, and %s may be used",
 			machine.Size(demands.Bytes), p.Dim(), machine.Size(machine.Memory()))
 		if demands.Advice != "" {
 			err = fmt.Errorf("%w; %s", err, demands.Advice)

@@ -129,6 +129,9 @@ func (b *builder) convergence() error {
 }
 
 func (b *builder) lineMeaning(units string) string {
+	if !slices.ContainsFunc(b.curves(), func(c *curve) bool { return len(c.runs) > 1 }) && b.spec.Kind == Convergence {
+		return "Each line is one run (" + units + ")."
+	}
 	if b.spec.Band != nil && !*b.spec.Band {
 		return "Lines give the median over " + units + "."
 	}

@@ -151,7 +151,9 @@ func (c *column) markLeaders(contest []int, v *verdict) {
 	var samples []summary.Sample
 	var losses []float64
 	for _, e := range contest {
-		if loss := c.loss(e); !math.IsNaN(loss) {
+		// A method that never asks for some kind of evaluation is not the best at it.
+		unused := c.series.Kind == summary.Count && c.series.Target == nil && c.loss(e) == 0
+		if loss := c.loss(e); !math.IsNaN(loss) && !unused {
 			rivals, samples, losses = append(rivals, e), append(samples, c.samples[e]), append(losses, loss)
 		}
 	}
