@@ -25,7 +25,9 @@ type block struct {
 	tangent       []kernel.Matrix // tangent[l] is the derivative of layer l's sums along the job's v
 
 	sum []float64 // where the block adds its share of the job's total
-	jt  mat.Dense // a block of the Jacobian, as it is handed out
+	// update is Assign where sum has not been cleared; see job.overwrites.
+	update kernel.Update
+	jt     mat.Dense // a block of the Jacobian, as it is handed out
 
 	buffers struct {
 		levels                          []levelBuffers
@@ -54,6 +56,10 @@ type job struct {
 	span            // the layers that derivatives are taken for
 	scale float64   // multiplies every derivative
 	total []float64 // receives the sum of the blocks' shares
+	// overwrites tells that visit gives each entry of its sum one product, so that
+	// a chunk's first block can assign it. For a small batch, clearing would cost
+	// as much as a tenth of the arithmetic.
+	overwrites bool
 
 	out     []float64                        // receives results that belong to single rows
 	receive func(jt *mat.Dense, r []float64) // is given the Jacobian
@@ -148,10 +154,10 @@ func (b *block) accumulate(g kernel.Matrix, l int, d kernel.Matrix) {
 // faster kernel.
 func (b *block) addProduct(g, a, d kernel.Matrix) {
 	if min(g.Rows, g.Cols) < 8 && b.n >= 16 {
-		kernel.MulABt(g, kernel.Plus, a, d)
+		kernel.MulABt(g, b.update, a, d)
 		return
 	}
-	kernel.MulAB(g, kernel.Plus, a, b.turn(d))
+	kernel.MulAB(g, b.update, a, b.turn(d))
 }
 
 // turn returns dᵀ, valid until the next call.

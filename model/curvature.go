@@ -43,6 +43,9 @@ func (b *block) addCurvature() float64 {
 	if b.rows.Sparse == nil {
 		b.needInputs()
 	}
+	if b.rankOne() {
+		b.spreadSensitivity()
+	}
 	for m := len(b.layers) - 1; m >= b.from; m-- {
 		b.addLayerCurvature(m)
 		if b.exact && m < b.to {
@@ -50,6 +53,29 @@ func (b *block) addCurvature() float64 {
 		}
 	}
 	return loss
+}
+
+// rankOne tells that Sⱼₖ = c·uⱼ·uₖ, where c is the loss's curvature and u the
+// derivative of the output's sum by a unit's. That holds for the Gauss-Newton
+// matrix of a single output.
+func (b *block) rankOne() bool { return !b.exact && b.top().units == 1 }
+
+// spreadSensitivity leaves u in delta, whose gradient has been added.
+func (b *block) spreadSensitivity() {
+	kernel.Fill(b.delta[len(b.layers)-1].Data, 1)
+	b.backward()
+}
+
+// rankOneColumn is spreadColumn where rankOne holds.
+func (b *block) rankOneColumn(m, k, first int) {
+	scaled := b.grow(&b.buffers.line, b.n)
+	kernel.MulQuadratic(scaled, b.delta[m].Row(k), b.lossCurvature.Data, 0, b.scale, 0)
+	for l := b.from; l <= m; l++ {
+		t := b.term(l, m)
+		rows := t.row(0, k+1) - t.row(0, k)
+		column := kernel.Shape(b.buffers.levels[l].columns[(t.row(0, k)-t.row(0, first))*b.n:], rows, b.n)
+		mulRows(column, b.delta[l].View(0, 0, rows, b.n), scaled)
+	}
 }
 
 // pendingRows is about how many rows of S are gathered for one product.
@@ -69,7 +95,11 @@ func (b *block) addLayerCurvature(m int) {
 			b.grow(&b.buffers.levels[l].columns, group*b.layers[l].units*b.n)
 		}
 		for k := first; k < end; k++ {
-			b.spreadColumn(m, k, first)
+			if !b.rankOne() {
+				b.spreadColumn(m, k, first)
+			} else if m < b.to {
+				b.rankOneColumn(m, k, first)
+			}
 		}
 		for l := b.from; l <= m && m < b.to; l++ {
 			t := b.term(l, m)
@@ -114,7 +144,8 @@ func (b *block) ownColumn(column kernel.Matrix, m, k int) {
 		b.curveLoss(column)
 		return
 	}
-	b.pullBack(column, m+1, kernel.Shape(b.coupling(m).Row(k), b.layers[m+1].units, b.n))
+	coupling := b.coupling(m)
+	b.pullBack(column, m+1, kernel.Shape(coupling.Row(k), b.layers[m+1].units, b.n))
 	if b.exact {
 		bent := b.grow(&b.buffers.line, b.n)
 		b.layers[m].bend(bent, b.delta[m].Row(k), b.a[m+1].Row(k))

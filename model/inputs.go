@@ -105,6 +105,9 @@ func (b *block) weighRows(z, w kernel.Matrix) {
 
 // accumulateRows is accumulate for a first layer that reads by rows.
 func (b *block) accumulateRows(g, d kernel.Matrix) {
+	if b.update == kernel.Assign {
+		g.Zero()
+	}
 	inputs := b.rows.Inputs
 	switch {
 	case b.rows.Sparse == nil:

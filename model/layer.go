@@ -34,6 +34,9 @@ func (l *layer) links(w []float64) kernel.Matrix {
 	return kernel.Shape(w[l.offset:], l.inputs, l.units)
 }
 
+// biasesIn returns the layer's biases among w. It must have some.
+func (l *layer) biasesIn(w []float64) []float64 { return w[l.offset+l.inputs*l.units:][:l.units] }
+
 // apply replaces the sums z by f(z).
 func (a *Activation) apply(z []float64) {
 	if a.Slope != 1 {

@@ -228,7 +228,7 @@ func (p *Problem) Value(x []float64) float64 {
 
 // Gradient stores the gradient at x in g, and returns the objective.
 func (p *Problem) Gradient(g, x []float64) float64 {
-	p.begin((*block).addGradient, x, g)
+	p.begin((*block).addGradient, x, g).overwrites = true
 	f := p.evaluate(3*p.rowWork(), true)
 	p.addPenalty(g, x)
 	return f
@@ -261,6 +261,6 @@ func (p *Problem) evaluateBatch(visit func(*block) float64, x, g []float64, batc
 		}
 	}
 	j := p.begin(visit, x, g)
-	j.list, j.scale, p.cached = batch, 1/float64(len(batch)), false
+	j.list, j.scale, j.overwrites, p.cached = batch, 1/float64(len(batch)), true, false
 	return p.sweep(3*p.rowWork()) / float64(len(batch))
 }

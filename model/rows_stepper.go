@@ -73,7 +73,7 @@ func (l *steppedLayer) start(shape layer, first bool, x []float64) {
 	}
 	if l.bias {
 		l.biased = 1
-		copy(l.biases, l.matrix(x).Row(l.inputs))
+		copy(l.biases, l.biasesIn(x))
 	}
 	if first && l.Function == Logistic {
 		// The padding must put out zeros, or the layer above would learn from it.
@@ -91,7 +91,7 @@ func (s *stepper) Weights(x []float64) {
 			kernel.Transpose(l.links(x), l.weights.Matrix().View(0, 0, l.units, l.inputs))
 		}
 		if l.bias {
-			copy(l.matrix(x).Row(l.inputs), l.biases)
+			copy(l.biasesIn(x), l.biases)
 		}
 	}
 }

@@ -47,7 +47,6 @@ func (s *sweeper) block(t int) *block {
 // the multiply-adds of one row; with none, the blocks are visited in order.
 func (s *sweeper) sweep(work int) float64 {
 	s.divide(work)
-	clear(s.job.total)
 	threads := 1
 	if s.chunks > 1 && s.threads != nil {
 		// Each thread holds a chunk's sum, which for a curvature matrix is large.
@@ -102,13 +101,17 @@ func (s *sweeper) sumChunk(b *block, chunk int) {
 	b.sum = s.job.total
 	if chunk > 0 {
 		b.sum = b.grow(&b.buffers.partial, len(b.sum))
+	}
+	if b.update = kernel.Assign; !s.job.overwrites {
 		clear(b.sum)
+		b.update = kernel.Plus
 	}
 	end := min((chunk+1)*s.chunkSize, s.rowCount)
 	for first := chunk * s.chunkSize; first < end; first += s.blockSize {
 		b.load(first, min(s.blockSize, end-first))
 		s.forward(b)
 		s.losses[first/s.blockSize] = s.job.visit(b)
+		b.update = kernel.Plus
 	}
 }
 

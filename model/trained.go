@@ -108,7 +108,7 @@ func (t *Trained) MarshalJSON() ([]byte, error) {
 			entry.Slope = l.Slope
 		}
 		if l.bias {
-			entry.Biases = numbers(l.matrix(t.w).Row(l.inputs))
+			entry.Biases = numbers(l.biasesIn(t.w))
 		}
 		layers = append(layers, entry)
 	}

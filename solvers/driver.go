@@ -221,19 +221,28 @@ func (d *driver) tryChange(change, moved float64) bool {
 }
 
 func (d *driver) tryBudgets() bool {
+	if budget := d.budgetSpentBy(d.point.Iteration); budget != "" {
+		d.end(Budget, budget)
+	}
+	return d.status != ""
+}
+
+// budgetSpentBy returns the key of a budget that allows nothing after that
+// iteration, or "".
+func (d *driver) budgetSpentBy(iteration int) string {
 	stop := &d.options.Stop
 	switch {
 	case d.spent() != "":
-		d.end(Budget, d.spent())
-	case stop.MaxIterations > 0 && d.point.Iteration >= stop.MaxIterations:
-		d.end(Budget, "max_iterations")
-	case stop.MaxEvals > 0 && d.point.Iteration >= stop.MaxEvals:
+		return d.spent()
+	case stop.MaxIterations > 0 && iteration >= stop.MaxIterations:
+		return "max_iterations"
+	case stop.MaxEvals > 0 && iteration >= stop.MaxEvals:
 		// Only a method that steps without asking for the objective gets this far.
-		d.end(Budget, "max_evals")
+		return "max_evals"
 	case stop.MaxSeconds > 0 && d.point.Seconds >= stop.MaxSeconds:
-		d.end(Budget, "max_seconds")
+		return "max_seconds"
 	}
-	return d.status != ""
+	return ""
 }
 
 func (d *driver) end(status Status, reason string) { d.status, d.reason = status, reason }

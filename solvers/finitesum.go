@@ -89,17 +89,18 @@ type RowStepper interface {
 // point would never spend its budget of passes.
 func (r *Run) drawGradient(g, x []float64, batch []int32) float64 {
 	r.last.x = r.last.x[:0]
-	return r.BatchGradient(g, x, batch)
+	r.spendOnSlopes(len(batch))
+	return offering[FiniteSum](r, NeedRows|NeedGradient).BatchGradient(g, x, batch)
 }
 
 // spendOnSlopes counts what BatchGradient would for so many rows.
 func (r *Run) spendOnSlopes(rows int) {
-	r.spend(Counts{F: int64(rows), J: int64(rows), Passes: int64(rows)})
+	r.spend(&Counts{F: int64(rows), J: int64(rows), Passes: int64(rows)})
 }
 
 // spendOnTrial counts the losses of rows of a linear model at a trial point.
 // They follow from the sums at hand, so the rows are not visited again.
-func (r *Run) spendOnTrial(rows int) { r.spend(Counts{F: int64(rows)}) }
+func (r *Run) spendOnTrial(rows int) { r.spend(&Counts{F: int64(rows)}) }
 
 // spendInTurn counts steps of a RowStepper whose layers move in turn. A row is
 // one visit. The last layer's gradient follows an objective, and so does that of
@@ -116,13 +117,13 @@ func (r *Run) spendInTurn(repeats []bool, rows int) {
 	if objectives > d.maxF-d.total.F {
 		panic(halt{budget: "max_evals"})
 	}
-	d.spend(len(repeats), Counts{F: n, J: n, Passes: n})
+	d.spend(len(repeats), &Counts{F: n, J: n, Passes: n})
 	for below, again := range repeats[1:] {
 		work := Counts{J: n}
 		if again {
 			work.F = n
 		}
-		d.spend(below+1, work)
+		d.spend(below+1, &work)
 	}
 }
 

@@ -1,6 +1,9 @@
 package solvers
 
-import "github.com/gradus/gradus/internal/kernel"
+import (
+	"github.com/gradus/gradus/internal/kernel"
+	"github.com/gradus/gradus/internal/machine"
+)
 
 // A linearIterate is the rowIterate of a linear model. There a row's gradient is
 // the row times the slopes of its loss, so the slopes stand for g, and they are
@@ -52,7 +55,7 @@ func newLinearIterate(run *Run, x []float64, model LinearModel, use rowUse) *lin
 	if use.memory {
 		l.recordSize += k
 	}
-	l.records = make([]float64, sum.Rows*l.recordSize)
+	l.records = machine.Numbers[float64](sum.Rows * l.recordSize)
 	for i := range sum.Rows {
 		copy(l.targets(int32(i)), model.Targets[i*k:])
 	}

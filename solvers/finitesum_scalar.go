@@ -13,7 +13,6 @@ type scalarIterate struct {
 
 func (s *scalarIterate) sample(ahead []int32, _ int) {
 	s.run.spendOnSlopes(1)
-	s.fetch(ahead)
 	row, p := ahead[0], &s.weights
 	s.batch, s.current = ahead[:1], s.record(row)
 	s.columns, s.values = s.model.row(row)
@@ -27,6 +26,7 @@ func (s *scalarIterate) sample(ahead []int32, _ int) {
 	}
 	s.sums[0] = z
 	s.curvature = s.model.Loss.Slope(s.slopes, s.sums, s.current[1:2])
+	s.fetch(ahead) // here it overlaps the wait for the slope
 }
 
 func (s *scalarIterate) exchange(int) {

@@ -61,10 +61,9 @@ func (m *GD) takeFixedSteps(run *Run, x []float64, direction func([]float64, *de
 		if slices.Equal(next.x, at.x) {
 			return NoStep
 		}
-		if !run.Accept(next.x) {
+		if !run.acceptThenGradient(next.g, next.x) {
 			return Stopped
 		}
-		run.Gradient(next.g, next.x)
 		at.moveTo(&next)
 	}
 	return GTolMet

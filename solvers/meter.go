@@ -18,7 +18,7 @@ type Counts struct {
 	Passes int64
 }
 
-func (c *Counts) add(more Counts) {
+func (c *Counts) add(more *Counts) {
 	c.F += more.F
 	c.J += more.J
 	c.H += more.H
@@ -56,7 +56,7 @@ func (m *meter) setBudgets(stop Stop) {
 }
 
 // spend counts work that is about to be done, or halts the solver.
-func (m *meter) spend(layer int, work Counts) {
+func (m *meter) spend(layer int, work *Counts) {
 	switch {
 	case m.cancelled.Load():
 		panic(halt{})

@@ -5,6 +5,8 @@ import (
 	"slices"
 
 	"gonum.org/v1/gonum/mat"
+
+	"github.com/gradus/gradus/internal/kernel"
 )
 
 // A Run is a solver's view of its problem. It counts each evaluation, and
@@ -83,6 +85,25 @@ func (r *Run) differentiate(g, x []float64, work Counts) float64 {
 	return r.noteValue(value)
 }
 
+// acceptThenGradient is Accept and, if the run goes on, Gradient. Where the
+// budgets allow, it takes the gradient first, since that yields the value which
+// the driver needs. The trace still counts it towards the next iteration.
+func (r *Run) acceptThenGradient(g, x []float64) bool {
+	d := r.driver
+	if d.budgetSpentBy(d.point.Iteration+1) != "" || d.rows > d.maxPasses-d.total.Passes || !kernel.Finite(x) {
+		if !r.Accept(x) {
+			return false
+		}
+		r.Gradient(g, x)
+		return true
+	}
+	before := d.total
+	r.Gradient(g, x)
+	defer func(after Counts) { d.total = after }(d.total)
+	d.total = before
+	return r.Accept(x)
+}
+
 // Squares describes a [LeastSquares] problem.
 func (r *Run) Squares() Squares { return offering[LeastSquares](r, NeedResiduals).Squares() }
 
@@ -122,7 +143,7 @@ func (r *Run) curve(kind Curvature, h *mat.Dense, g, x []float64, work Counts) {
 // one pass.
 func (r *Run) CurvatureProduct(kind Curvature, hv, v, x []float64) {
 	problem := offering[Curved](r, kind.Need())
-	r.spend(Counts{HV: r.driver.rows, Passes: r.driver.rows})
+	r.spend(&Counts{HV: r.driver.rows, Passes: r.driver.rows})
 	problem.CurvatureProduct(kind, hv, v, x)
 }
 
@@ -161,17 +182,17 @@ func (r *Run) charge(x []float64, batch []int32, perRow Counts) {
 	}
 	work := Counts{F: perRow.F * rows, J: perRow.J * rows, H: perRow.H * rows}
 	if r.last.isAt(x, batch) {
-		r.spend(work)
+		r.spend(&work)
 		return
 	}
 	work.Passes = rows
-	r.spend(work)
+	r.spend(&work)
 	r.last.x, r.last.batch = append(r.last.x[:0], x...), append(r.last.batch[:0], batch...)
 	r.last.hasValue, r.last.hasGradient = false, false
 }
 
 // spend counts work, given in rows, before it is done.
-func (r *Run) spend(work Counts) {
+func (r *Run) spend(work *Counts) {
 	if r.ended {
 		panic(halt{})
 	}

@@ -5087,9 +5087,13 @@ skip327:
 	LEAQ (R9)(DI*8), R9
 	MOVQ product_rows+0(AX), R10
 	CMPQ R10, $0x00000004
-	JL   skip329
+	JL   skip330
 
-loop330:
+loop331:
+	CMPQ         R10, $0x00000009
+	JE           threes329
+	CMPQ         R10, $0x00000006
+	JE           threes329
 	VXORPD       Y0, Y0, Y0
 	VXORPD       Y1, Y1, Y1
 	VXORPD       Y2, Y2, Y2
@@ -5103,7 +5107,7 @@ loop330:
 	VXORPD       Y10, Y10, Y10
 	VXORPD       Y11, Y11, Y11
 	CMPQ         product_update+0(AX), $0x00
-	JE           skip331
+	JE           skip332
 	MOVQ         product_cRow+0(AX), R11
 	SHLQ         $0x03, R11
 	LEAQ         (R11)(R11*2), R12
@@ -5120,7 +5124,7 @@ loop330:
 	VMOVUPD      32(R9)(R12*1), Y10
 	VMOVUPD      64(R9)(R12*1), Y11
 	CMPQ         product_update+0(AX), $0x02
-	JNE          skip332
+	JNE          skip333
 	VBROADCASTSD word8000000000000000<>+0(SB), Y12
 	VXORPD       Y12, Y0, Y0
 	VXORPD       Y12, Y1, Y1
@@ -5135,9 +5139,9 @@ loop330:
 	VXORPD       Y12, Y10, Y10
 	VXORPD       Y12, Y11, Y11
 
-skip332:
+skip333:
 	CMPQ       product_depth+0(AX), $0x20
-	JL         skip333
+	JL         skip334
 	MOVQ       R9, R13
 	LEAQ       (R13)(R11*4), R13
 	PREFETCHT0 (R13)
@@ -5153,16 +5157,16 @@ skip332:
 	PREFETCHT0 64(R13)(R12*1)
 	PREFETCHT0 88(R13)(R12*1)
 
-skip333:
-skip331:
+skip334:
+skip332:
 	MOVQ  R8, R11
 	MOVQ  product_b+0(AX), R12
 	LEAQ  (R12)(DI*8), R12
 	MOVQ  product_depth+0(AX), R13
 	TESTQ R13, R13
-	JZ    skip334
+	JZ    skip335
 
-inner335:
+inner336:
 	VMOVUPD      (R12), Y12
 	VMOVUPD      32(R12), Y13
 	VMOVUPD      64(R12), Y14
@@ -5185,11 +5189,11 @@ inner335:
 	ADDQ         BX, R11
 	ADDQ         SI, R12
 	DECQ         R13
-	JNZ          inner335
+	JNZ          inner336
 
-skip334:
+skip335:
 	CMPQ         product_update+0(AX), $0x02
-	JNE          skip336
+	JNE          skip337
 	VBROADCASTSD word8000000000000000<>+0(SB), Y12
 	VXORPD       Y12, Y0, Y0
 	VXORPD       Y12, Y1, Y1
@@ -5204,7 +5208,7 @@ skip334:
 	VXORPD       Y12, Y10, Y10
 	VXORPD       Y12, Y11, Y11
 
-skip336:
+skip337:
 	MOVQ    product_cRow+0(AX), R11
 	SHLQ    $0x03, R11
 	LEAQ    (R11)(R11*2), R12
@@ -5224,145 +5228,14 @@ skip336:
 	LEAQ    (R8)(CX*4), R8
 	SUBQ    $0x00000004, R10
 	CMPQ    R10, $0x00000004
-	JGE     loop330
+	JGE     loop331
 
-skip329:
-	CMPQ         R10, $0x00000001
-	JNE          skip337
-	VXORPD       Y0, Y0, Y0
-	VXORPD       Y1, Y1, Y1
-	VXORPD       Y2, Y2, Y2
-	CMPQ         product_update+0(AX), $0x00
-	JE           skip338
-	MOVQ         product_cRow+0(AX), R11
-	SHLQ         $0x03, R11
-	LEAQ         (R11)(R11*2), R11
-	VMOVUPD      (R9), Y0
-	VMOVUPD      32(R9), Y1
-	VMOVUPD      64(R9), Y2
-	CMPQ         product_update+0(AX), $0x02
-	JNE          skip339
-	VBROADCASTSD word8000000000000000<>+0(SB), Y3
-	VXORPD       Y3, Y0, Y0
-	VXORPD       Y3, Y1, Y1
-	VXORPD       Y3, Y2, Y2
+skip330:
+threes329:
+	CMPQ R10, $0x00000003
+	JL   skip338
 
-skip339:
-skip338:
-	MOVQ  R8, R11
-	MOVQ  product_b+0(AX), R12
-	LEAQ  (R12)(DI*8), R12
-	MOVQ  product_depth+0(AX), R13
-	TESTQ R13, R13
-	JZ    skip340
-
-inner341:
-	VBROADCASTSD (R11), Y3
-	VFMADD231PD  (R12), Y3, Y0
-	VFMADD231PD  32(R12), Y3, Y1
-	VFMADD231PD  64(R12), Y3, Y2
-	ADDQ         BX, R11
-	ADDQ         SI, R12
-	DECQ         R13
-	JNZ          inner341
-
-skip340:
-	CMPQ         product_update+0(AX), $0x02
-	JNE          skip342
-	VBROADCASTSD word8000000000000000<>+0(SB), Y3
-	VXORPD       Y3, Y0, Y0
-	VXORPD       Y3, Y1, Y1
-	VXORPD       Y3, Y2, Y2
-
-skip342:
-	MOVQ    product_cRow+0(AX), R11
-	SHLQ    $0x03, R11
-	LEAQ    (R11)(R11*2), R11
-	VMOVUPD Y0, (R9)
-	VMOVUPD Y1, 32(R9)
-	VMOVUPD Y2, 64(R9)
-
-skip337:
-	CMPQ         R10, $0x00000002
-	JNE          skip343
-	VXORPD       Y0, Y0, Y0
-	VXORPD       Y1, Y1, Y1
-	VXORPD       Y2, Y2, Y2
-	VXORPD       Y3, Y3, Y3
-	VXORPD       Y4, Y4, Y4
-	VXORPD       Y5, Y5, Y5
-	CMPQ         product_update+0(AX), $0x00
-	JE           skip344
-	MOVQ         product_cRow+0(AX), R11
-	SHLQ         $0x03, R11
-	LEAQ         (R11)(R11*2), R12
-	VMOVUPD      (R9), Y0
-	VMOVUPD      32(R9), Y1
-	VMOVUPD      64(R9), Y2
-	VMOVUPD      (R9)(R11*1), Y3
-	VMOVUPD      32(R9)(R11*1), Y4
-	VMOVUPD      64(R9)(R11*1), Y5
-	CMPQ         product_update+0(AX), $0x02
-	JNE          skip345
-	VBROADCASTSD word8000000000000000<>+0(SB), Y6
-	VXORPD       Y6, Y0, Y0
-	VXORPD       Y6, Y1, Y1
-	VXORPD       Y6, Y2, Y2
-	VXORPD       Y6, Y3, Y3
-	VXORPD       Y6, Y4, Y4
-	VXORPD       Y6, Y5, Y5
-
-skip345:
-skip344:
-	MOVQ  R8, R11
-	MOVQ  product_b+0(AX), R12
-	LEAQ  (R12)(DI*8), R12
-	MOVQ  product_depth+0(AX), R13
-	TESTQ R13, R13
-	JZ    skip346
-
-inner347:
-	VMOVUPD      (R12), Y6
-	VMOVUPD      32(R12), Y7
-	VMOVUPD      64(R12), Y8
-	VBROADCASTSD (R11), Y9
-	VFMADD231PD  Y6, Y9, Y0
-	VFMADD231PD  Y7, Y9, Y1
-	VFMADD231PD  Y8, Y9, Y2
-	VBROADCASTSD (R11)(CX*1), Y9
-	VFMADD231PD  Y6, Y9, Y3
-	VFMADD231PD  Y7, Y9, Y4
-	VFMADD231PD  Y8, Y9, Y5
-	ADDQ         BX, R11
-	ADDQ         SI, R12
-	DECQ         R13
-	JNZ          inner347
-
-skip346:
-	CMPQ         product_update+0(AX), $0x02
-	JNE          skip348
-	VBROADCASTSD word8000000000000000<>+0(SB), Y6
-	VXORPD       Y6, Y0, Y0
-	VXORPD       Y6, Y1, Y1
-	VXORPD       Y6, Y2, Y2
-	VXORPD       Y6, Y3, Y3
-	VXORPD       Y6, Y4, Y4
-	VXORPD       Y6, Y5, Y5
-
-skip348:
-	MOVQ    product_cRow+0(AX), R11
-	SHLQ    $0x03, R11
-	LEAQ    (R11)(R11*2), R12
-	VMOVUPD Y0, (R9)
-	VMOVUPD Y1, 32(R9)
-	VMOVUPD Y2, 64(R9)
-	VMOVUPD Y3, (R9)(R11*1)
-	VMOVUPD Y4, 32(R9)(R11*1)
-	VMOVUPD Y5, 64(R9)(R11*1)
-
-skip343:
-	CMPQ         R10, $0x00000003
-	JNE          skip349
+loop339:
 	VXORPD       Y0, Y0, Y0
 	VXORPD       Y1, Y1, Y1
 	VXORPD       Y2, Y2, Y2
@@ -5373,7 +5246,162 @@ skip343:
 	VXORPD       Y7, Y7, Y7
 	VXORPD       Y8, Y8, Y8
 	CMPQ         product_update+0(AX), $0x00
-	JE           skip350
+	JE           skip340
+	MOVQ         product_cRow+0(AX), R11
+	SHLQ         $0x03, R11
+	LEAQ         (R11)(R11*2), R12
+	VMOVUPD      (R9), Y0
+	VMOVUPD      32(R9), Y1
+	VMOVUPD      64(R9), Y2
+	VMOVUPD      (R9)(R11*1), Y3
+	VMOVUPD      32(R9)(R11*1), Y4
+	VMOVUPD      64(R9)(R11*1), Y5
+	VMOVUPD      (R9)(R11*2), Y6
+	VMOVUPD      32(R9)(R11*2), Y7
+	VMOVUPD      64(R9)(R11*2), Y8
+	CMPQ         product_update+0(AX), $0x02
+	JNE          skip341
+	VBROADCASTSD word8000000000000000<>+0(SB), Y9
+	VXORPD       Y9, Y0, Y0
+	VXORPD       Y9, Y1, Y1
+	VXORPD       Y9, Y2, Y2
+	VXORPD       Y9, Y3, Y3
+	VXORPD       Y9, Y4, Y4
+	VXORPD       Y9, Y5, Y5
+	VXORPD       Y9, Y6, Y6
+	VXORPD       Y9, Y7, Y7
+	VXORPD       Y9, Y8, Y8
+
+skip341:
+skip340:
+	MOVQ  R8, R11
+	MOVQ  product_b+0(AX), R12
+	LEAQ  (R12)(DI*8), R12
+	MOVQ  product_depth+0(AX), R13
+	TESTQ R13, R13
+	JZ    skip342
+
+inner343:
+	VMOVUPD      (R12), Y9
+	VMOVUPD      32(R12), Y10
+	VMOVUPD      64(R12), Y11
+	VBROADCASTSD (R11), Y12
+	VFMADD231PD  Y9, Y12, Y0
+	VFMADD231PD  Y10, Y12, Y1
+	VFMADD231PD  Y11, Y12, Y2
+	VBROADCASTSD (R11)(CX*1), Y12
+	VFMADD231PD  Y9, Y12, Y3
+	VFMADD231PD  Y10, Y12, Y4
+	VFMADD231PD  Y11, Y12, Y5
+	VBROADCASTSD (R11)(CX*2), Y12
+	VFMADD231PD  Y9, Y12, Y6
+	VFMADD231PD  Y10, Y12, Y7
+	VFMADD231PD  Y11, Y12, Y8
+	ADDQ         BX, R11
+	ADDQ         SI, R12
+	DECQ         R13
+	JNZ          inner343
+
+skip342:
+	CMPQ         product_update+0(AX), $0x02
+	JNE          skip344
+	VBROADCASTSD word8000000000000000<>+0(SB), Y9
+	VXORPD       Y9, Y0, Y0
+	VXORPD       Y9, Y1, Y1
+	VXORPD       Y9, Y2, Y2
+	VXORPD       Y9, Y3, Y3
+	VXORPD       Y9, Y4, Y4
+	VXORPD       Y9, Y5, Y5
+	VXORPD       Y9, Y6, Y6
+	VXORPD       Y9, Y7, Y7
+	VXORPD       Y9, Y8, Y8
+
+skip344:
+	MOVQ    product_cRow+0(AX), R11
+	SHLQ    $0x03, R11
+	LEAQ    (R11)(R11*2), R12
+	VMOVUPD Y0, (R9)
+	VMOVUPD Y1, 32(R9)
+	VMOVUPD Y2, 64(R9)
+	VMOVUPD Y3, (R9)(R11*1)
+	VMOVUPD Y4, 32(R9)(R11*1)
+	VMOVUPD Y5, 64(R9)(R11*1)
+	VMOVUPD Y6, (R9)(R11*2)
+	VMOVUPD Y7, 32(R9)(R11*2)
+	VMOVUPD Y8, 64(R9)(R11*2)
+	ADDQ    R12, R9
+	ADDQ    DX, R8
+	SUBQ    $0x00000003, R10
+	CMPQ    R10, $0x00000003
+	JGE     loop339
+
+skip338:
+	CMPQ         R10, $0x00000001
+	JNE          skip345
+	VXORPD       Y0, Y0, Y0
+	VXORPD       Y1, Y1, Y1
+	VXORPD       Y2, Y2, Y2
+	CMPQ         product_update+0(AX), $0x00
+	JE           skip346
+	MOVQ         product_cRow+0(AX), R11
+	SHLQ         $0x03, R11
+	LEAQ         (R11)(R11*2), R11
+	VMOVUPD      (R9), Y0
+	VMOVUPD      32(R9), Y1
+	VMOVUPD      64(R9), Y2
+	CMPQ         product_update+0(AX), $0x02
+	JNE          skip347
+	VBROADCASTSD word8000000000000000<>+0(SB), Y3
+	VXORPD       Y3, Y0, Y0
+	VXORPD       Y3, Y1, Y1
+	VXORPD       Y3, Y2, Y2
+
+skip347:
+skip346:
+	MOVQ  R8, R11
+	MOVQ  product_b+0(AX), R12
+	LEAQ  (R12)(DI*8), R12
+	MOVQ  product_depth+0(AX), R13
+	TESTQ R13, R13
+	JZ    skip348
+
+inner349:
+	VBROADCASTSD (R11), Y3
+	VFMADD231PD  (R12), Y3, Y0
+	VFMADD231PD  32(R12), Y3, Y1
+	VFMADD231PD  64(R12), Y3, Y2
+	ADDQ         BX, R11
+	ADDQ         SI, R12
+	DECQ         R13
+	JNZ          inner349
+
+skip348:
+	CMPQ         product_update+0(AX), $0x02
+	JNE          skip350
+	VBROADCASTSD word8000000000000000<>+0(SB), Y3
+	VXORPD       Y3, Y0, Y0
+	VXORPD       Y3, Y1, Y1
+	VXORPD       Y3, Y2, Y2
+
+skip350:
+	MOVQ    product_cRow+0(AX), R11
+	SHLQ    $0x03, R11
+	LEAQ    (R11)(R11*2), R11
+	VMOVUPD Y0, (R9)
+	VMOVUPD Y1, 32(R9)
+	VMOVUPD Y2, 64(R9)
+
+skip345:
+	CMPQ         R10, $0x00000002
+	JNE          skip351
+	VXORPD       Y0, Y0, Y0
+	VXORPD       Y1, Y1, Y1
+	VXORPD       Y2, Y2, Y2
+	VXORPD       Y3, Y3, Y3
+	VXORPD       Y4, Y4, Y4
+	VXORPD       Y5, Y5, Y5
+	CMPQ         product_update+0(AX), $0x00
+	JE           skip352
 	MOVQ         product_cRow+0(AX), R10
 	SHLQ         $0x03, R10
 	LEAQ         (R10)(R10*2), R11
@@ -5383,66 +5411,53 @@ skip343:
 	VMOVUPD      (R9)(R10*1), Y3
 	VMOVUPD      32(R9)(R10*1), Y4
 	VMOVUPD      64(R9)(R10*1), Y5
-	VMOVUPD      (R9)(R10*2), Y6
-	VMOVUPD      32(R9)(R10*2), Y7
-	VMOVUPD      64(R9)(R10*2), Y8
 	CMPQ         product_update+0(AX), $0x02
-	JNE          skip351
-	VBROADCASTSD word8000000000000000<>+0(SB), Y9
-	VXORPD       Y9, Y0, Y0
-	VXORPD       Y9, Y1, Y1
-	VXORPD       Y9, Y2, Y2
-	VXORPD       Y9, Y3, Y3
-	VXORPD       Y9, Y4, Y4
-	VXORPD       Y9, Y5, Y5
-	VXORPD       Y9, Y6, Y6
-	VXORPD       Y9, Y7, Y7
-	VXORPD       Y9, Y8, Y8
+	JNE          skip353
+	VBROADCASTSD word8000000000000000<>+0(SB), Y6
+	VXORPD       Y6, Y0, Y0
+	VXORPD       Y6, Y1, Y1
+	VXORPD       Y6, Y2, Y2
+	VXORPD       Y6, Y3, Y3
+	VXORPD       Y6, Y4, Y4
+	VXORPD       Y6, Y5, Y5
 
-skip351:
-skip350:
+skip353:
+skip352:
 	MOVQ  product_b+0(AX), R10
 	LEAQ  (R10)(DI*8), R10
 	MOVQ  product_depth+0(AX), R11
 	TESTQ R11, R11
-	JZ    skip352
+	JZ    skip354
 
-inner353:
-	VMOVUPD      (R10), Y9
-	VMOVUPD      32(R10), Y10
-	VMOVUPD      64(R10), Y11
-	VBROADCASTSD (R8), Y12
-	VFMADD231PD  Y9, Y12, Y0
-	VFMADD231PD  Y10, Y12, Y1
-	VFMADD231PD  Y11, Y12, Y2
-	VBROADCASTSD (R8)(CX*1), Y12
-	VFMADD231PD  Y9, Y12, Y3
-	VFMADD231PD  Y10, Y12, Y4
-	VFMADD231PD  Y11, Y12, Y5
-	VBROADCASTSD (R8)(CX*2), Y12
-	VFMADD231PD  Y9, Y12, Y6
-	VFMADD231PD  Y10, Y12, Y7
-	VFMADD231PD  Y11, Y12, Y8
+inner355:
+	VMOVUPD      (R10), Y6
+	VMOVUPD      32(R10), Y7
+	VMOVUPD      64(R10), Y8
+	VBROADCASTSD (R8), Y9
+	VFMADD231PD  Y6, Y9, Y0
+	VFMADD231PD  Y7, Y9, Y1
+	VFMADD231PD  Y8, Y9, Y2
+	VBROADCASTSD (R8)(CX*1), Y9
+	VFMADD231PD  Y6, Y9, Y3
+	VFMADD231PD  Y7, Y9, Y4
+	VFMADD231PD  Y8, Y9, Y5
 	ADDQ         BX, R8
 	ADDQ         SI, R10
 	DECQ         R11
-	JNZ          inner353
-
-skip352:
-	CMPQ         product_update+0(AX), $0x02
-	JNE          skip354
-	VBROADCASTSD word8000000000000000<>+0(SB), Y9
-	VXORPD       Y9, Y0, Y0
-	VXORPD       Y9, Y1, Y1
-	VXORPD       Y9, Y2, Y2
-	VXORPD       Y9, Y3, Y3
-	VXORPD       Y9, Y4, Y4
-	VXORPD       Y9, Y5, Y5
-	VXORPD       Y9, Y6, Y6
-	VXORPD       Y9, Y7, Y7
-	VXORPD       Y9, Y8, Y8
+	JNZ          inner355
 
 skip354:
+	CMPQ         product_update+0(AX), $0x02
+	JNE          skip356
+	VBROADCASTSD word8000000000000000<>+0(SB), Y6
+	VXORPD       Y6, Y0, Y0
+	VXORPD       Y6, Y1, Y1
+	VXORPD       Y6, Y2, Y2
+	VXORPD       Y6, Y3, Y3
+	VXORPD       Y6, Y4, Y4
+	VXORPD       Y6, Y5, Y5
+
+skip356:
 	MOVQ    product_cRow+0(AX), R8
 	SHLQ    $0x03, R8
 	LEAQ    (R8)(R8*2), R10
@@ -5452,17 +5467,14 @@ skip354:
 	VMOVUPD Y3, (R9)(R8*1)
 	VMOVUPD Y4, 32(R9)(R8*1)
 	VMOVUPD Y5, 64(R9)(R8*1)
-	VMOVUPD Y6, (R9)(R8*2)
-	VMOVUPD Y7, 32(R9)(R8*2)
-	VMOVUPD Y8, 64(R9)(R8*2)
 
-skip349:
+skip351:
 	ADDQ $0x0000000c, DI
 	JMP  panel317
 
 skip328:
 	CMPQ R8, $0x00000009
-	JL   skip355
+	JL   skip357
 	MOVQ product_cols+0(AX), R8
 	ANDQ $0x00000003, R8
 	LEAQ masks<>+64(SB), R9
@@ -5473,9 +5485,13 @@ skip328:
 	LEAQ (R10)(DI*8), R10
 	MOVQ product_rows+0(AX), R11
 	CMPQ R11, $0x00000004
-	JL   skip356
+	JL   skip359
 
-loop357:
+loop360:
+	CMPQ         R11, $0x00000009
+	JE           threes358
+	CMPQ         R11, $0x00000006
+	JE           threes358
 	VXORPD       Y0, Y0, Y0
 	VXORPD       Y1, Y1, Y1
 	VXORPD       Y2, Y2, Y2
@@ -5489,7 +5505,7 @@ loop357:
 	VXORPD       Y10, Y10, Y10
 	VXORPD       Y11, Y11, Y11
 	CMPQ         product_update+0(AX), $0x00
-	JE           skip358
+	JE           skip361
 	MOVQ         product_cRow+0(AX), R12
 	SHLQ         $0x03, R12
 	LEAQ         (R12)(R12*2), R13
@@ -5514,7 +5530,7 @@ loop357:
 	VMASKMOVPD   64(R10)(R13*1), Y11, Y11
 	VMOVUPD      Y11, Y11
 	CMPQ         product_update+0(AX), $0x02
-	JNE          skip359
+	JNE          skip362
 	VBROADCASTSD word8000000000000000<>+0(SB), Y12
 	VXORPD       Y12, Y0, Y0
 	VXORPD       Y12, Y1, Y1
@@ -5529,9 +5545,9 @@ loop357:
 	VXORPD       Y12, Y10, Y10
 	VXORPD       Y12, Y11, Y11
 
-skip359:
+skip362:
 	CMPQ       product_depth+0(AX), $0x20
-	JL         skip360
+	JL         skip363
 	MOVQ       R10, R14
 	LEAQ       (R14)(R12*4), R14
 	PREFETCHT0 (R14)
@@ -5547,16 +5563,16 @@ skip359:
 	PREFETCHT0 64(R14)(R13*1)
 	PREFETCHT0 88(R14)(R13*1)
 
-skip360:
-skip358:
+skip363:
+skip361:
 	MOVQ  R8, R12
 	MOVQ  product_b+0(AX), R13
 	LEAQ  (R13)(DI*8), R13
 	MOVQ  product_depth+0(AX), R14
 	TESTQ R14, R14
-	JZ    skip361
+	JZ    skip364
 
-inner362:
+inner365:
 	VMOVUPD      (R13), Y12
 	VMOVUPD      32(R13), Y13
 	VMOVUPD      (R9), Y14
@@ -5580,11 +5596,11 @@ inner362:
 	ADDQ         BX, R12
 	ADDQ         SI, R13
 	DECQ         R14
-	JNZ          inner362
+	JNZ          inner365
 
-skip361:
+skip364:
 	CMPQ         product_update+0(AX), $0x02
-	JNE          skip363
+	JNE          skip366
 	VBROADCASTSD word8000000000000000<>+0(SB), Y12
 	VXORPD       Y12, Y0, Y0
 	VXORPD       Y12, Y1, Y1
@@ -5599,7 +5615,7 @@ skip361:
 	VXORPD       Y12, Y10, Y10
 	VXORPD       Y12, Y11, Y11
 
-skip363:
+skip366:
 	MOVQ         product_cRow+0(AX), R12
 	SHLQ         $0x03, R12
 	LEAQ         (R12)(R12*2), R13
@@ -5614,12 +5630,12 @@ skip363:
 	MOVQ         product_cols+0(AX), R14
 	ANDQ         $0x00000003, R14
 	CMPQ         R14, $0x02
-	JB           skip365
+	JB           skip368
 	VMOVUPD      X2, 64(R10)
 	VMOVUPD      X5, 64(R10)(R12*1)
 	VMOVUPD      X8, 64(R10)(R12*2)
 	VMOVUPD      X11, 64(R10)(R13*1)
-	JE           stored364
+	JE           stored367
 	VEXTRACTF128 $0x01, Y2, X2
 	VMOVSD       X2, 80(R10)
 	VEXTRACTF128 $0x01, Y5, X5
@@ -5628,106 +5644,38 @@ skip363:
 	VMOVSD       X8, 80(R10)(R12*2)
 	VEXTRACTF128 $0x01, Y11, X11
 	VMOVSD       X11, 80(R10)(R13*1)
-	JMP          stored364
+	JMP          stored367
 
-skip365:
+skip368:
 	VMOVSD X2, 64(R10)
 	VMOVSD X5, 64(R10)(R12*1)
 	VMOVSD X8, 64(R10)(R12*2)
 	VMOVSD X11, 64(R10)(R13*1)
 
-stored364:
+stored367:
 	LEAQ (R10)(R12*4), R10
 	LEAQ (R8)(CX*4), R8
 	SUBQ $0x00000004, R11
 	CMPQ R11, $0x00000004
-	JGE  loop357
+	JGE  loop360
 
-skip356:
-	CMPQ         R11, $0x00000001
-	JNE          skip366
-	VXORPD       Y0, Y0, Y0
-	VXORPD       Y1, Y1, Y1
-	VXORPD       Y2, Y2, Y2
-	CMPQ         product_update+0(AX), $0x00
-	JE           skip367
-	MOVQ         product_cRow+0(AX), R12
-	SHLQ         $0x03, R12
-	LEAQ         (R12)(R12*2), R12
-	VMOVUPD      (R10), Y0
-	VMOVUPD      32(R10), Y1
-	VMOVUPD      (R9), Y2
-	VMASKMOVPD   64(R10), Y2, Y2
-	VMOVUPD      Y2, Y2
-	CMPQ         product_update+0(AX), $0x02
-	JNE          skip368
-	VBROADCASTSD word8000000000000000<>+0(SB), Y3
-	VXORPD       Y3, Y0, Y0
-	VXORPD       Y3, Y1, Y1
-	VXORPD       Y3, Y2, Y2
+skip359:
+threes358:
+	CMPQ R11, $0x00000003
+	JL   skip369
 
-skip368:
-skip367:
-	MOVQ  R8, R12
-	MOVQ  product_b+0(AX), R13
-	LEAQ  (R13)(DI*8), R13
-	MOVQ  product_depth+0(AX), R14
-	TESTQ R14, R14
-	JZ    skip369
-
-inner370:
-	VMOVUPD      (R13), Y3
-	VMOVUPD      32(R13), Y4
-	VMOVUPD      (R9), Y5
-	VMASKMOVPD   64(R13), Y5, Y5
-	VBROADCASTSD (R12), Y6
-	VFMADD231PD  Y3, Y6, Y0
-	VFMADD231PD  Y4, Y6, Y1
-	VFMADD231PD  Y5, Y6, Y2
-	ADDQ         BX, R12
-	ADDQ         SI, R13
-	DECQ         R14
-	JNZ          inner370
-
-skip369:
-	CMPQ         product_update+0(AX), $0x02
-	JNE          skip371
-	VBROADCASTSD word8000000000000000<>+0(SB), Y3
-	VXORPD       Y3, Y0, Y0
-	VXORPD       Y3, Y1, Y1
-	VXORPD       Y3, Y2, Y2
-
-skip371:
-	MOVQ         product_cRow+0(AX), R12
-	SHLQ         $0x03, R12
-	LEAQ         (R12)(R12*2), R12
-	VMOVUPD      Y0, (R10)
-	VMOVUPD      Y1, 32(R10)
-	MOVQ         product_cols+0(AX), R12
-	ANDQ         $0x00000003, R12
-	CMPQ         R12, $0x02
-	JB           skip373
-	VMOVUPD      X2, 64(R10)
-	JE           stored372
-	VEXTRACTF128 $0x01, Y2, X2
-	VMOVSD       X2, 80(R10)
-	JMP          stored372
-
-skip373:
-	VMOVSD X2, 64(R10)
-
-stored372:
-skip366:
-	CMPQ         R11, $0x00000002
-	JNE          skip374
+loop370:
 	VXORPD       Y0, Y0, Y0
 	VXORPD       Y1, Y1, Y1
 	VXORPD       Y2, Y2, Y2
 	VXORPD       Y3, Y3, Y3
 	VXORPD       Y4, Y4, Y4
 	VXORPD       Y5, Y5, Y5
+	VXORPD       Y6, Y6, Y6
+	VXORPD       Y7, Y7, Y7
+	VXORPD       Y8, Y8, Y8
 	CMPQ         product_update+0(AX), $0x00
-	JE           skip375
+	JE           skip371
 	MOVQ         product_cRow+0(AX), R12
 	SHLQ         $0x03, R12
 	LEAQ         (R12)(R12*2), R13
@@ -5741,55 +5689,70 @@ skip366:
 	VMOVUPD      (R9), Y5
 	VMASKMOVPD   64(R10)(R12*1), Y5, Y5
 	VMOVUPD      Y5, Y5
+	VMOVUPD      (R10)(R12*2), Y6
+	VMOVUPD      32(R10)(R12*2), Y7
+	VMOVUPD      (R9), Y8
+	VMASKMOVPD   64(R10)(R12*2), Y8, Y8
+	VMOVUPD      Y8, Y8
 	CMPQ         product_update+0(AX), $0x02
-	JNE          skip376
-	VBROADCASTSD word8000000000000000<>+0(SB), Y6
-	VXORPD       Y6, Y0, Y0
-	VXORPD       Y6, Y1, Y1
-	VXORPD       Y6, Y2, Y2
-	VXORPD       Y6, Y3, Y3
-	VXORPD       Y6, Y4, Y4
-	VXORPD       Y6, Y5, Y5
+	JNE          skip372
+	VBROADCASTSD word8000000000000000<>+0(SB), Y9
+	VXORPD       Y9, Y0, Y0
+	VXORPD       Y9, Y1, Y1
+	VXORPD       Y9, Y2, Y2
+	VXORPD       Y9, Y3, Y3
+	VXORPD       Y9, Y4, Y4
+	VXORPD       Y9, Y5, Y5
+	VXORPD       Y9, Y6, Y6
+	VXORPD       Y9, Y7, Y7
+	VXORPD       Y9, Y8, Y8
 
-skip376:
-skip375:
+skip372:
+skip371:
 	MOVQ  R8, R12
 	MOVQ  product_b+0(AX), R13
 	LEAQ  (R13)(DI*8), R13
 	MOVQ  product_depth+0(AX), R14
 	TESTQ R14, R14
-	JZ    skip377
+	JZ    skip373
 
-inner378:
-	VMOVUPD      (R13), Y6
-	VMOVUPD      32(R13), Y7
-	VMOVUPD      (R9), Y8
-	VMASKMOVPD   64(R13), Y8, Y8
-	VBROADCASTSD (R12), Y9
-	VFMADD231PD  Y6, Y9, Y0
-	VFMADD231PD  Y7, Y9, Y1
-	VFMADD231PD  Y8, Y9, Y2
-	VBROADCASTSD (R12)(CX*1), Y9
-	VFMADD231PD  Y6, Y9, Y3
-	VFMADD231PD  Y7, Y9, Y4
-	VFMADD231PD  Y8, Y9, Y5
+inner374:
+	VMOVUPD      (R13), Y9
+	VMOVUPD      32(R13), Y10
+	VMOVUPD      (R9), Y11
+	VMASKMOVPD   64(R13), Y11, Y11
+	VBROADCASTSD (R12), Y12
+	VFMADD231PD  Y9, Y12, Y0
+	VFMADD231PD  Y10, Y12, Y1
+	VFMADD231PD  Y11, Y12, Y2
+	VBROADCASTSD (R12)(CX*1), Y12
+	VFMADD231PD  Y9, Y12, Y3
+	VFMADD231PD  Y10, Y12, Y4
+	VFMADD231PD  Y11, Y12, Y5
+	VBROADCASTSD (R12)(CX*2), Y12
+	VFMADD231PD  Y9, Y12, Y6
+	VFMADD231PD  Y10, Y12, Y7
+	VFMADD231PD  Y11, Y12, Y8
 	ADDQ         BX, R12
 	ADDQ         SI, R13
 	DECQ         R14
-	JNZ          inner378
+	JNZ          inner374
 
-skip377:
+skip373:
 	CMPQ         product_update+0(AX), $0x02
-	JNE          skip379
-	VBROADCASTSD word8000000000000000<>+0(SB), Y6
-	VXORPD       Y6, Y0, Y0
-	VXORPD       Y6, Y1, Y1
-	VXORPD       Y6, Y2, Y2
-	VXORPD       Y6, Y3, Y3
-	VXORPD       Y6, Y4, Y4
-	VXORPD       Y6, Y5, Y5
+	JNE          skip375
+	VBROADCASTSD word8000000000000000<>+0(SB), Y9
+	VXORPD       Y9, Y0, Y0
+	VXORPD       Y9, Y1, Y1
+	VXORPD       Y9, Y2, Y2
+	VXORPD       Y9, Y3, Y3
+	VXORPD       Y9, Y4, Y4
+	VXORPD       Y9, Y5, Y5
+	VXORPD       Y9, Y6, Y6
+	VXORPD       Y9, Y7, Y7
+	VXORPD       Y9, Y8, Y8
 
-skip379:
+skip375:
 	MOVQ         product_cRow+0(AX), R12
 	SHLQ         $0x03, R12
 	LEAQ         (R12)(R12*2), R13
@@ -5797,38 +5760,121 @@ skip379:
 	VMOVUPD      Y1, 32(R10)
 	VMOVUPD      Y3, (R10)(R12*1)
 	VMOVUPD      Y4, 32(R10)(R12*1)
-	MOVQ         product_cols+0(AX), R13
-	ANDQ         $0x00000003, R13
-	CMPQ         R13, $0x02
-	JB           skip381
+	VMOVUPD      Y6, (R10)(R12*2)
+	VMOVUPD      Y7, 32(R10)(R12*2)
+	MOVQ         product_cols+0(AX), R14
+	ANDQ         $0x00000003, R14
+	CMPQ         R14, $0x02
+	JB           skip377
 	VMOVUPD      X2, 64(R10)
 	VMOVUPD      X5, 64(R10)(R12*1)
-	JE           stored380
+	VMOVUPD      X8, 64(R10)(R12*2)
+	JE           stored376
 	VEXTRACTF128 $0x01, Y2, X2
 	VMOVSD       X2, 80(R10)
 	VEXTRACTF128 $0x01, Y5, X5
 	VMOVSD       X5, 80(R10)(R12*1)
-	JMP          stored380
+	VEXTRACTF128 $0x01, Y8, X8
+	VMOVSD       X8, 80(R10)(R12*2)
+	JMP          stored376
 
-skip381:
+skip377:
 	VMOVSD X2, 64(R10)
 	VMOVSD X5, 64(R10)(R12*1)
+	VMOVSD X8, 64(R10)(R12*2)
 
-stored380:
-skip374:
-	CMPQ         R11, $0x00000003
-	JNE          skip382
+stored376:
+	ADDQ R13, R10
+	ADDQ DX, R8
+	SUBQ $0x00000003, R11
+	CMPQ R11, $0x00000003
+	JGE  loop370
+
+skip369:
+	CMPQ         R11, $0x00000001
+	JNE          skip378
+	VXORPD       Y0, Y0, Y0
+	VXORPD       Y1, Y1, Y1
+	VXORPD       Y2, Y2, Y2
+	CMPQ         product_update+0(AX), $0x00
+	JE           skip379
+	MOVQ         product_cRow+0(AX), R12
+	SHLQ         $0x03, R12
+	LEAQ         (R12)(R12*2), R12
+	VMOVUPD      (R10), Y0
+	VMOVUPD      32(R10), Y1
+	VMOVUPD      (R9), Y2
+	VMASKMOVPD   64(R10), Y2, Y2
+	VMOVUPD      Y2, Y2
+	CMPQ         product_update+0(AX), $0x02
+	JNE          skip380
+	VBROADCASTSD word8000000000000000<>+0(SB), Y3
+	VXORPD       Y3, Y0, Y0
+	VXORPD       Y3, Y1, Y1
+	VXORPD       Y3, Y2, Y2
+
+skip380:
+skip379:
+	MOVQ  R8, R12
+	MOVQ  product_b+0(AX), R13
+	LEAQ  (R13)(DI*8), R13
+	MOVQ  product_depth+0(AX), R14
+	TESTQ R14, R14
+	JZ    skip381
+
+inner382:
+	VMOVUPD      (R13), Y3
+	VMOVUPD      32(R13), Y4
+	VMOVUPD      (R9), Y5
+	VMASKMOVPD   64(R13), Y5, Y5
+	VBROADCASTSD (R12), Y6
+	VFMADD231PD  Y3, Y6, Y0
+	VFMADD231PD  Y4, Y6, Y1
+	VFMADD231PD  Y5, Y6, Y2
+	ADDQ         BX, R12
+	ADDQ         SI, R13
+	DECQ         R14
+	JNZ          inner382
+
+skip381:
+	CMPQ         product_update+0(AX), $0x02
+	JNE          skip383
+	VBROADCASTSD word8000000000000000<>+0(SB), Y3
+	VXORPD       Y3, Y0, Y0
+	VXORPD       Y3, Y1, Y1
+	VXORPD       Y3, Y2, Y2
+
+skip383:
+	MOVQ         product_cRow+0(AX), R12
+	SHLQ         $0x03, R12
+	LEAQ         (R12)(R12*2), R12
+	VMOVUPD      Y0, (R10)
+	VMOVUPD      Y1, 32(R10)
+	MOVQ         product_cols+0(AX), R12
+	ANDQ         $0x00000003, R12
+	CMPQ         R12, $0x02
+	JB           skip385
+	VMOVUPD      X2, 64(R10)
+	JE           stored384
+	VEXTRACTF128 $0x01, Y2, X2
+	VMOVSD       X2, 80(R10)
+	JMP          stored384
+
+skip385:
+	VMOVSD X2, 64(R10)
+
+stored384:
+skip378:
+	CMPQ         R11, $0x00000002
+	JNE          skip386
 	VXORPD       Y0, Y0, Y0
 	VXORPD       Y1, Y1, Y1
 	VXORPD       Y2, Y2, Y2
 	VXORPD       Y3, Y3, Y3
 	VXORPD       Y4, Y4, Y4
 	VXORPD       Y5, Y5, Y5
-	VXORPD       Y6, Y6, Y6
-	VXORPD       Y7, Y7, Y7
-	VXORPD       Y8, Y8, Y8
 	CMPQ         product_update+0(AX), $0x00
-	JE           skip383
+	JE           skip387
 	MOVQ         product_cRow+0(AX), R11
 	SHLQ         $0x03, R11
 	LEAQ         (R11)(R11*2), R12
@@ -5842,69 +5888,54 @@ skip374:
 	VMOVUPD      (R9), Y5
 	VMASKMOVPD   64(R10)(R11*1), Y5, Y5
 	VMOVUPD      Y5, Y5
-	VMOVUPD      (R10)(R11*2), Y6
-	VMOVUPD      32(R10)(R11*2), Y7
-	VMOVUPD      (R9), Y8
-	VMASKMOVPD   64(R10)(R11*2), Y8, Y8
-	VMOVUPD      Y8, Y8
 	CMPQ         product_update+0(AX), $0x02
-	JNE          skip384
-	VBROADCASTSD word8000000000000000<>+0(SB), Y9
-	VXORPD       Y9, Y0, Y0
-	VXORPD       Y9, Y1, Y1
-	VXORPD       Y9, Y2, Y2
-	VXORPD       Y9, Y3, Y3
-	VXORPD       Y9, Y4, Y4
-	VXORPD       Y9, Y5, Y5
-	VXORPD       Y9, Y6, Y6
-	VXORPD       Y9, Y7, Y7
-	VXORPD       Y9, Y8, Y8
+	JNE          skip388
+	VBROADCASTSD word8000000000000000<>+0(SB), Y6
+	VXORPD       Y6, Y0, Y0
+	VXORPD       Y6, Y1, Y1
+	VXORPD       Y6, Y2, Y2
+	VXORPD       Y6, Y3, Y3
+	VXORPD       Y6, Y4, Y4
+	VXORPD       Y6, Y5, Y5
 
-skip384:
-skip383:
+skip388:
+skip387:
 	MOVQ  product_b+0(AX), R11
 	LEAQ  (R11)(DI*8), R11
 	MOVQ  product_depth+0(AX), R12
 	TESTQ R12, R12
-	JZ    skip385
+	JZ    skip389
 
-inner386:
-	VMOVUPD      (R11), Y9
-	VMOVUPD      32(R11), Y10
-	VMOVUPD      (R9), Y11
-	VMASKMOVPD   64(R11), Y11, Y11
-	VBROADCASTSD (R8), Y12
-	VFMADD231PD  Y9, Y12, Y0
-	VFMADD231PD  Y10, Y12, Y1
-	VFMADD231PD  Y11, Y12, Y2
-	VBROADCASTSD (R8)(CX*1), Y12
-	VFMADD231PD  Y9, Y12, Y3
-	VFMADD231PD  Y10, Y12, Y4
-	VFMADD231PD  Y11, Y12, Y5
-	VBROADCASTSD (R8)(CX*2), Y12
-	VFMADD231PD  Y9, Y12, Y6
-	VFMADD231PD  Y10, Y12, Y7
-	VFMADD231PD  Y11, Y12, Y8
+inner390:
+	VMOVUPD      (R11), Y6
+	VMOVUPD      32(R11), Y7
+	VMOVUPD      (R9), Y8
+	VMASKMOVPD   64(R11), Y8, Y8
+	VBROADCASTSD (R8), Y9
+	VFMADD231PD  Y6, Y9, Y0
+	VFMADD231PD  Y7, Y9, Y1
+	VFMADD231PD  Y8, Y9, Y2
+	VBROADCASTSD (R8)(CX*1), Y9
+	VFMADD231PD  Y6, Y9, Y3
+	VFMADD231PD  Y7, Y9, Y4
+	VFMADD231PD  Y8, Y9, Y5
 	ADDQ         BX, R8
 	ADDQ         SI, R11
 	DECQ         R12
-	JNZ          inner386
+	JNZ          inner390
 
-skip385:
+skip389:
 	CMPQ         product_update+0(AX), $0x02
-	JNE          skip387
-	VBROADCASTSD word8000000000000000<>+0(SB), Y9
-	VXORPD       Y9, Y0, Y0
-	VXORPD       Y9, Y1, Y1
-	VXORPD       Y9, Y2, Y2
-	VXORPD       Y9, Y3, Y3
-	VXORPD       Y9, Y4, Y4
-	VXORPD       Y9, Y5, Y5
-	VXORPD       Y9, Y6, Y6
-	VXORPD       Y9, Y7, Y7
-	VXORPD       Y9, Y8, Y8
+	JNE          skip391
+	VBROADCASTSD word8000000000000000<>+0(SB), Y6
+	VXORPD       Y6, Y0, Y0
+	VXORPD       Y6, Y1, Y1
+	VXORPD       Y6, Y2, Y2
+	VXORPD       Y6, Y3, Y3
+	VXORPD       Y6, Y4, Y4
+	VXORPD       Y6, Y5, Y5
 
-skip387:
+skip391:
 	MOVQ         product_cRow+0(AX), R8
 	SHLQ         $0x03, R8
 	LEAQ         (R8)(R8*2), R9
@@ -5912,46 +5943,44 @@ skip387:
 	VMOVUPD      Y1, 32(R10)
 	VMOVUPD      Y3, (R10)(R8*1)
 	VMOVUPD      Y4, 32(R10)(R8*1)
-	VMOVUPD      Y6, (R10)(R8*2)
-	VMOVUPD      Y7, 32(R10)(R8*2)
 	MOVQ         product_cols+0(AX), R9
 	ANDQ         $0x00000003, R9
 	CMPQ         R9, $0x02
-	JB           skip389
+	JB           skip393
 	VMOVUPD      X2, 64(R10)
 	VMOVUPD      X5, 64(R10)(R8*1)
-	VMOVUPD      X8, 64(R10)(R8*2)
-	JE           stored388
+	JE           stored392
 	VEXTRACTF128 $0x01, Y2, X2
 	VMOVSD       X2, 80(R10)
 	VEXTRACTF128 $0x01, Y5, X5
 	VMOVSD       X5, 80(R10)(R8*1)
-	VEXTRACTF128 $0x01, Y8, X8
-	VMOVSD       X8, 80(R10)(R8*2)
-	JMP          stored388
+	JMP          stored392
 
-skip389:
+skip393:
 	VMOVSD X2, 64(R10)
 	VMOVSD X5, 64(R10)(R8*1)
-	VMOVSD X8, 64(R10)(R8*2)
 
-stored388:
-skip382:
+stored392:
+skip386:
 	ADDQ $0x0000000c, DI
 	JMP  panel317
 
-skip355:
+skip357:
 even326:
 	CMPQ R8, $0x00000008
-	JL   skip390
+	JL   skip394
 	MOVQ product_a+0(AX), R8
 	MOVQ product_c+0(AX), R9
 	LEAQ (R9)(DI*8), R9
 	MOVQ product_rows+0(AX), R10
 	CMPQ R10, $0x00000004
-	JL   skip391
+	JL   skip396
 
-loop392:
+loop397:
+	CMPQ         R10, $0x00000009
+	JE           threes395
+	CMPQ         R10, $0x00000006
+	JE           threes395
 	VXORPD       Y0, Y0, Y0
 	VXORPD       Y1, Y1, Y1
 	VXORPD       Y2, Y2, Y2
@@ -5961,7 +5990,7 @@ loop392:
 	VXORPD       Y6, Y6, Y6
 	VXORPD       Y7, Y7, Y7
 	CMPQ         product_update+0(AX), $0x00
-	JE           skip393
+	JE           skip398
 	MOVQ         product_cRow+0(AX), R11
 	SHLQ         $0x03, R11
 	LEAQ         (R11)(R11*2), R12
@@ -5974,7 +6003,7 @@ loop392:
 	VMOVUPD      (R9)(R12*1), Y6
 	VMOVUPD      32(R9)(R12*1), Y7
 	CMPQ         product_update+0(AX), $0x02
-	JNE          skip394
+	JNE          skip399
 	VBROADCASTSD word8000000000000000<>+0(SB), Y8
 	VXORPD       Y8, Y0, Y0
 	VXORPD       Y8, Y1, Y1
@@ -5985,9 +6014,9 @@ loop392:
 	VXORPD       Y8, Y6, Y6
 	VXORPD       Y8, Y7, Y7
 
-skip394:
+skip399:
 	CMPQ       product_depth+0(AX), $0x20
-	JL         skip395
+	JL         skip400
 	MOVQ       R9, R13
 	LEAQ       (R13)(R11*4), R13
 	PREFETCHT0 (R13)
@@ -5999,16 +6028,16 @@ skip394:
 	PREFETCHT0 (R13)(R12*1)
 	PREFETCHT0 56(R13)(R12*1)
 
-skip395:
-skip393:
+skip400:
+skip398:
 	MOVQ  R8, R11
 	MOVQ  product_b+0(AX), R12
 	LEAQ  (R12)(DI*8), R12
 	MOVQ  product_depth+0(AX), R13
 	TESTQ R13, R13
-	JZ    skip396
+	JZ    skip401
 
-inner397:
+inner402:
 	VMOVUPD      (R12), Y8
 	VMOVUPD      32(R12), Y9
 	VBROADCASTSD (R11), Y10
@@ -6026,11 +6055,11 @@ inner397:
 	ADDQ         BX, R11
 	ADDQ         SI, R12
 	DECQ         R13
-	JNZ          inner397
+	JNZ          inner402
 
-skip396:
+skip401:
 	CMPQ         product_update+0(AX), $0x02
-	JNE          skip398
+	JNE          skip403
 	VBROADCASTSD word8000000000000000<>+0(SB), Y8
 	VXORPD       Y8, Y0, Y0
 	VXORPD       Y8, Y1, Y1
@@ -6041,7 +6070,7 @@ skip396:
 	VXORPD       Y8, Y6, Y6
 	VXORPD       Y8, Y7, Y7
 
-skip398:
+skip403:
 	MOVQ    product_cRow+0(AX), R11
 	SHLQ    $0x03, R11
 	LEAQ    (R11)(R11*2), R12
@@ -6057,65 +6086,20 @@ skip398:
 	LEAQ    (R8)(CX*4), R8
 	SUBQ    $0x00000004, R10
 	CMPQ    R10, $0x00000004
-	JGE     loop392
+	JGE     loop397
 
-skip391:
-	CMPQ         R10, $0x00000001
-	JNE          skip399
-	VXORPD       Y0, Y0, Y0
-	VXORPD       Y1, Y1, Y1
-	CMPQ         product_update+0(AX), $0x00
-	JE           skip400
-	MOVQ         product_cRow+0(AX), R11
-	SHLQ         $0x03, R11
-	LEAQ         (R11)(R11*2), R11
-	VMOVUPD      (R9), Y0
-	VMOVUPD      32(R9), Y1
-	CMPQ         product_update+0(AX), $0x02
-	JNE          skip401
-	VBROADCASTSD word8000000000000000<>+0(SB), Y2
-	VXORPD       Y2, Y0, Y0
-	VXORPD       Y2, Y1, Y1
+skip396:
+threes395:
+	CMPQ R10, $0x00000003
+	JL   skip404
 
-skip401:
-skip400:
-	MOVQ  R8, R11
-	MOVQ  product_b+0(AX), R12
-	LEAQ  (R12)(DI*8), R12
-	MOVQ  product_depth+0(AX), R13
-	TESTQ R13, R13
-	JZ    skip402
-
-inner403:
-	VBROADCASTSD (R11), Y2
-	VFMADD231PD  (R12), Y2, Y0
-	VFMADD231PD  32(R12), Y2, Y1
-	ADDQ         BX, R11
-	ADDQ         SI, R12
-	DECQ         R13
-	JNZ          inner403
-
-skip402:
-	CMPQ         product_update+0(AX), $0x02
-	JNE          skip404
-	VBROADCASTSD word8000000000000000<>+0(SB), Y2
-	VXORPD       Y2, Y0, Y0
-	VXORPD       Y2, Y1, Y1
-
-skip404:
-	MOVQ    product_cRow+0(AX), R11
-	SHLQ    $0x03, R11
-	LEAQ    (R11)(R11*2), R11
-	VMOVUPD Y0, (R9)
-	VMOVUPD Y1, 32(R9)
-
-skip399:
-	CMPQ         R10, $0x00000002
-	JNE          skip405
+loop405:
 	VXORPD       Y0, Y0, Y0
 	VXORPD       Y1, Y1, Y1
 	VXORPD       Y2, Y2, Y2
 	VXORPD       Y3, Y3, Y3
+	VXORPD       Y4, Y4, Y4
+	VXORPD       Y5, Y5, Y5
 	CMPQ         product_update+0(AX), $0x00
 	JE           skip406
 	MOVQ         product_cRow+0(AX), R11
@@ -6125,13 +6109,17 @@ skip399:
 	VMOVUPD      32(R9), Y1
 	VMOVUPD      (R9)(R11*1), Y2
 	VMOVUPD      32(R9)(R11*1), Y3
+	VMOVUPD      (R9)(R11*2), Y4
+	VMOVUPD      32(R9)(R11*2), Y5
 	CMPQ         product_update+0(AX), $0x02
 	JNE          skip407
-	VBROADCASTSD word8000000000000000<>+0(SB), Y4
-	VXORPD       Y4, Y0, Y0
-	VXORPD       Y4, Y1, Y1
-	VXORPD       Y4, Y2, Y2
-	VXORPD       Y4, Y3, Y3
+	VBROADCASTSD word8000000000000000<>+0(SB), Y6
+	VXORPD       Y6, Y0, Y0
+	VXORPD       Y6, Y1, Y1
+	VXORPD       Y6, Y2, Y2
+	VXORPD       Y6, Y3, Y3
+	VXORPD       Y6, Y4, Y4
+	VXORPD       Y6, Y5, Y5
 
 skip407:
 skip406:
@@ -6143,14 +6131,17 @@ skip406:
 	JZ    skip408
 
 inner409:
-	VMOVUPD      (R12), Y4
-	VMOVUPD      32(R12), Y5
-	VBROADCASTSD (R11), Y6
-	VFMADD231PD  Y4, Y6, Y0
-	VFMADD231PD  Y5, Y6, Y1
-	VBROADCASTSD (R11)(CX*1), Y6
-	VFMADD231PD  Y4, Y6, Y2
-	VFMADD231PD  Y5, Y6, Y3
+	VMOVUPD      (R12), Y6
+	VMOVUPD      32(R12), Y7
+	VBROADCASTSD (R11), Y8
+	VFMADD231PD  Y6, Y8, Y0
+	VFMADD231PD  Y7, Y8, Y1
+	VBROADCASTSD (R11)(CX*1), Y8
+	VFMADD231PD  Y6, Y8, Y2
+	VFMADD231PD  Y7, Y8, Y3
+	VBROADCASTSD (R11)(CX*2), Y8
+	VFMADD231PD  Y6, Y8, Y4
+	VFMADD231PD  Y7, Y8, Y5
 	ADDQ         BX, R11
 	ADDQ         SI, R12
 	DECQ         R13
@@ -6159,11 +6150,13 @@ inner409:
 skip408:
 	CMPQ         product_update+0(AX), $0x02
 	JNE          skip410
-	VBROADCASTSD word8000000000000000<>+0(SB), Y4
-	VXORPD       Y4, Y0, Y0
-	VXORPD       Y4, Y1, Y1
-	VXORPD       Y4, Y2, Y2
-	VXORPD       Y4, Y3, Y3
+	VBROADCASTSD word8000000000000000<>+0(SB), Y6
+	VXORPD       Y6, Y0, Y0
+	VXORPD       Y6, Y1, Y1
+	VXORPD       Y6, Y2, Y2
+	VXORPD       Y6, Y3, Y3
+	VXORPD       Y6, Y4, Y4
+	VXORPD       Y6, Y5, Y5
 
 skip410:
 	MOVQ    product_cRow+0(AX), R11
@@ -6173,18 +6166,73 @@ skip410:
 	VMOVUPD Y1, 32(R9)
 	VMOVUPD Y2, (R9)(R11*1)
 	VMOVUPD Y3, 32(R9)(R11*1)
+	VMOVUPD Y4, (R9)(R11*2)
+	VMOVUPD Y5, 32(R9)(R11*2)
+	ADDQ    R12, R9
+	ADDQ    DX, R8
+	SUBQ    $0x00000003, R10
+	CMPQ    R10, $0x00000003
+	JGE     loop405
 
-skip405:
-	CMPQ         R10, $0x00000003
+skip404:
+	CMPQ         R10, $0x00000001
 	JNE          skip411
+	VXORPD       Y0, Y0, Y0
+	VXORPD       Y1, Y1, Y1
+	CMPQ         product_update+0(AX), $0x00
+	JE           skip412
+	MOVQ         product_cRow+0(AX), R11
+	SHLQ         $0x03, R11
+	LEAQ         (R11)(R11*2), R11
+	VMOVUPD      (R9), Y0
+	VMOVUPD      32(R9), Y1
+	CMPQ         product_update+0(AX), $0x02
+	JNE          skip413
+	VBROADCASTSD word8000000000000000<>+0(SB), Y2
+	VXORPD       Y2, Y0, Y0
+	VXORPD       Y2, Y1, Y1
+
+skip413:
+skip412:
+	MOVQ  R8, R11
+	MOVQ  product_b+0(AX), R12
+	LEAQ  (R12)(DI*8), R12
+	MOVQ  product_depth+0(AX), R13
+	TESTQ R13, R13
+	JZ    skip414
+
+inner415:
+	VBROADCASTSD (R11), Y2
+	VFMADD231PD  (R12), Y2, Y0
+	VFMADD231PD  32(R12), Y2, Y1
+	ADDQ         BX, R11
+	ADDQ         SI, R12
+	DECQ         R13
+	JNZ          inner415
+
+skip414:
+	CMPQ         product_update+0(AX), $0x02
+	JNE          skip416
+	VBROADCASTSD word8000000000000000<>+0(SB), Y2
+	VXORPD       Y2, Y0, Y0
+	VXORPD       Y2, Y1, Y1
+
+skip416:
+	MOVQ    product_cRow+0(AX), R11
+	SHLQ    $0x03, R11
+	LEAQ    (R11)(R11*2), R11
+	VMOVUPD Y0, (R9)
+	VMOVUPD Y1, 32(R9)
+
+skip411:
+	CMPQ         R10, $0x00000002
+	JNE          skip417
 	VXORPD       Y0, Y0, Y0
 	VXORPD       Y1, Y1, Y1
 	VXORPD       Y2, Y2, Y2
 	VXORPD       Y3, Y3, Y3
-	VXORPD       Y4, Y4, Y4
-	VXORPD       Y5, Y5, Y5
 	CMPQ         product_update+0(AX), $0x00
-	JE           skip412
+	JE           skip418
 	MOVQ         product_cRow+0(AX), R10
 	SHLQ         $0x03, R10
 	LEAQ         (R10)(R10*2), R11
@@ -6192,55 +6240,46 @@ skip405:
 	VMOVUPD      32(R9), Y1
 	VMOVUPD      (R9)(R10*1), Y2
 	VMOVUPD      32(R9)(R10*1), Y3
-	VMOVUPD      (R9)(R10*2), Y4
-	VMOVUPD      32(R9)(R10*2), Y5
 	CMPQ         product_update+0(AX), $0x02
-	JNE          skip413
-	VBROADCASTSD word8000000000000000<>+0(SB), Y6
-	VXORPD       Y6, Y0, Y0
-	VXORPD       Y6, Y1, Y1
-	VXORPD       Y6, Y2, Y2
-	VXORPD       Y6, Y3, Y3
-	VXORPD       Y6, Y4, Y4
-	VXORPD       Y6, Y5, Y5
+	JNE          skip419
+	VBROADCASTSD word8000000000000000<>+0(SB), Y4
+	VXORPD       Y4, Y0, Y0
+	VXORPD       Y4, Y1, Y1
+	VXORPD       Y4, Y2, Y2
+	VXORPD       Y4, Y3, Y3
 
-skip413:
-skip412:
+skip419:
+skip418:
 	MOVQ  product_b+0(AX), R10
 	LEAQ  (R10)(DI*8), R10
 	MOVQ  product_depth+0(AX), R11
 	TESTQ R11, R11
-	JZ    skip414
+	JZ    skip420
 
-inner415:
-	VMOVUPD      (R10), Y6
-	VMOVUPD      32(R10), Y7
-	VBROADCASTSD (R8), Y8
-	VFMADD231PD  Y6, Y8, Y0
-	VFMADD231PD  Y7, Y8, Y1
-	VBROADCASTSD (R8)(CX*1), Y8
-	VFMADD231PD  Y6, Y8, Y2
-	VFMADD231PD  Y7, Y8, Y3
-	VBROADCASTSD (R8)(CX*2), Y8
-	VFMADD231PD  Y6, Y8, Y4
-	VFMADD231PD  Y7, Y8, Y5
+inner421:
+	VMOVUPD      (R10), Y4
+	VMOVUPD      32(R10), Y5
+	VBROADCASTSD (R8), Y6
+	VFMADD231PD  Y4, Y6, Y0
+	VFMADD231PD  Y5, Y6, Y1
+	VBROADCASTSD (R8)(CX*1), Y6
+	VFMADD231PD  Y4, Y6, Y2
+	VFMADD231PD  Y5, Y6, Y3
 	ADDQ         BX, R8
 	ADDQ         SI, R10
 	DECQ         R11
-	JNZ          inner415
+	JNZ          inner421
 
-skip414:
+skip420:
 	CMPQ         product_update+0(AX), $0x02
-	JNE          skip416
-	VBROADCASTSD word8000000000000000<>+0(SB), Y6
-	VXORPD       Y6, Y0, Y0
-	VXORPD       Y6, Y1, Y1
-	VXORPD       Y6, Y2, Y2
-	VXORPD       Y6, Y3, Y3
-	VXORPD       Y6, Y4, Y4
-	VXORPD       Y6, Y5, Y5
+	JNE          skip422
+	VBROADCASTSD word8000000000000000<>+0(SB), Y4
+	VXORPD       Y4, Y0, Y0
+	VXORPD       Y4, Y1, Y1
+	VXORPD       Y4, Y2, Y2
+	VXORPD       Y4, Y3, Y3
 
-skip416:
+skip422:
 	MOVQ    product_cRow+0(AX), R8
 	SHLQ    $0x03, R8
 	LEAQ    (R8)(R8*2), R10
@@ -6248,16 +6287,14 @@ skip416:
 	VMOVUPD Y1, 32(R9)
 	VMOVUPD Y2, (R9)(R8*1)
 	VMOVUPD Y3, 32(R9)(R8*1)
-	VMOVUPD Y4, (R9)(R8*2)
-	VMOVUPD Y5, 32(R9)(R8*2)
 
-skip411:
+skip417:
 	ADDQ $0x00000008, DI
 	JMP  panel317
 
-skip390:
+skip394:
 	CMPQ R8, $0x00000005
-	JL   skip417
+	JL   skip423
 	MOVQ product_cols+0(AX), R8
 	ANDQ $0x00000003, R8
 	LEAQ masks<>+64(SB), R9
@@ -6268,9 +6305,13 @@ skip390:
 	LEAQ (R10)(DI*8), R10
 	MOVQ product_rows+0(AX), R11
 	CMPQ R11, $0x00000004
-	JL   skip418
+	JL   skip425
 
-loop419:
+loop426:
+	CMPQ         R11, $0x00000009
+	JE           threes424
+	CMPQ         R11, $0x00000006
+	JE           threes424
 	VXORPD       Y0, Y0, Y0
 	VXORPD       Y1, Y1, Y1
 	VXORPD       Y2, Y2, Y2
@@ -6280,7 +6321,7 @@ loop419:
 	VXORPD       Y6, Y6, Y6
 	VXORPD       Y7, Y7, Y7
 	CMPQ         product_update+0(AX), $0x00
-	JE           skip420
+	JE           skip427
 	MOVQ         product_cRow+0(AX), R12
 	SHLQ         $0x03, R12
 	LEAQ         (R12)(R12*2), R13
@@ -6301,7 +6342,7 @@ loop419:
 	VMASKMOVPD   32(R10)(R13*1), Y7, Y7
 	VMOVUPD      Y7, Y7
 	CMPQ         product_update+0(AX), $0x02
-	JNE          skip421
+	JNE          skip428
 	VBROADCASTSD word8000000000000000<>+0(SB), Y8
 	VXORPD       Y8, Y0, Y0
 	VXORPD       Y8, Y1, Y1
@@ -6312,9 +6353,9 @@ loop419:
 	VXORPD       Y8, Y6, Y6
 	VXORPD       Y8, Y7, Y7
 
-skip421:
+skip428:
 	CMPQ       product_depth+0(AX), $0x20
-	JL         skip422
+	JL         skip429
 	MOVQ       R10, R14
 	LEAQ       (R14)(R12*4), R14
 	PREFETCHT0 (R14)
@@ -6326,16 +6367,16 @@ skip421:
 	PREFETCHT0 (R14)(R13*1)
 	PREFETCHT0 56(R14)(R13*1)
 
-skip422:
-skip420:
+skip429:
+skip427:
 	MOVQ  R8, R12
 	MOVQ  product_b+0(AX), R13
 	LEAQ  (R13)(DI*8), R13
 	MOVQ  product_depth+0(AX), R14
 	TESTQ R14, R14
-	JZ    skip423
+	JZ    skip430
 
-inner424:
+inner431:
 	VMOVUPD      (R13), Y8
 	VMOVUPD      (R9), Y9
 	VMASKMOVPD   32(R13), Y9, Y9
@@ -6354,11 +6395,11 @@ inner424:
 	ADDQ         BX, R12
 	ADDQ         SI, R13
 	DECQ         R14
-	JNZ          inner424
+	JNZ          inner431
 
-skip423:
+skip430:
 	CMPQ         product_update+0(AX), $0x02
-	JNE          skip425
+	JNE          skip432
 	VBROADCASTSD word8000000000000000<>+0(SB), Y8
 	VXORPD       Y8, Y0, Y0
 	VXORPD       Y8, Y1, Y1
@@ -6369,7 +6410,7 @@ skip423:
 	VXORPD       Y8, Y6, Y6
 	VXORPD       Y8, Y7, Y7
 
-skip425:
+skip432:
 	MOVQ         product_cRow+0(AX), R12
 	SHLQ         $0x03, R12
 	LEAQ         (R12)(R12*2), R13
@@ -6380,12 +6421,12 @@ skip425:
 	MOVQ         product_cols+0(AX), R14
 	ANDQ         $0x00000003, R14
 	CMPQ         R14, $0x02
-	JB           skip427
+	JB           skip434
 	VMOVUPD      X1, 32(R10)
 	VMOVUPD      X3, 32(R10)(R12*1)
 	VMOVUPD      X5, 32(R10)(R12*2)
 	VMOVUPD      X7, 32(R10)(R13*1)
-	JE           stored426
+	JE           stored433
 	VEXTRACTF128 $0x01, Y1, X1
 	VMOVSD       X1, 48(R10)
 	VEXTRACTF128 $0x01, Y3, X3
@@ -6394,95 +6435,33 @@ skip425:
 	VMOVSD       X5, 48(R10)(R12*2)
 	VEXTRACTF128 $0x01, Y7, X7
 	VMOVSD       X7, 48(R10)(R13*1)
-	JMP          stored426
+	JMP          stored433
 
-skip427:
+skip434:
 	VMOVSD X1, 32(R10)
 	VMOVSD X3, 32(R10)(R12*1)
 	VMOVSD X5, 32(R10)(R12*2)
 	VMOVSD X7, 32(R10)(R13*1)
 
-stored426:
+stored433:
 	LEAQ (R10)(R12*4), R10
 	LEAQ (R8)(CX*4), R8
 	SUBQ $0x00000004, R11
 	CMPQ R11, $0x00000004
-	JGE  loop419
+	JGE  loop426
 
-skip418:
-	CMPQ         R11, $0x00000001
-	JNE          skip428
-	VXORPD       Y0, Y0, Y0
-	VXORPD       Y1, Y1, Y1
-	CMPQ         product_update+0(AX), $0x00
-	JE           skip429
-	MOVQ         product_cRow+0(AX), R12
-	SHLQ         $0x03, R12
-	LEAQ         (R12)(R12*2), R12
-	VMOVUPD      (R10), Y0
-	VMOVUPD      (R9), Y1
-	VMASKMOVPD   32(R10), Y1, Y1
-	VMOVUPD      Y1, Y1
-	CMPQ         product_update+0(AX), $0x02
-	JNE          skip430
-	VBROADCASTSD word8000000000000000<>+0(SB), Y2
-	VXORPD       Y2, Y0, Y0
-	VXORPD       Y2, Y1, Y1
+skip425:
+threes424:
+	CMPQ R11, $0x00000003
+	JL   skip435
 
-skip430:
-skip429:
-	MOVQ  R8, R12
-	MOVQ  product_b+0(AX), R13
-	LEAQ  (R13)(DI*8), R13
-	MOVQ  product_depth+0(AX), R14
-	TESTQ R14, R14
-	JZ    skip431
-
-inner432:
-	VMOVUPD      (R13), Y2
-	VMOVUPD      (R9), Y3
-	VMASKMOVPD   32(R13), Y3, Y3
-	VBROADCASTSD (R12), Y4
-	VFMADD231PD  Y2, Y4, Y0
-	VFMADD231PD  Y3, Y4, Y1
-	ADDQ         BX, R12
-	ADDQ         SI, R13
-	DECQ         R14
-	JNZ          inner432
-
-skip431:
-	CMPQ         product_update+0(AX), $0x02
-	JNE          skip433
-	VBROADCASTSD word8000000000000000<>+0(SB), Y2
-	VXORPD       Y2, Y0, Y0
-	VXORPD       Y2, Y1, Y1
-
-skip433:
-	MOVQ         product_cRow+0(AX), R12
-	SHLQ         $0x03, R12
-	LEAQ         (R12)(R12*2), R12
-	VMOVUPD      Y0, (R10)
-	MOVQ         product_cols+0(AX), R12
-	ANDQ         $0x00000003, R12
-	CMPQ         R12, $0x02
-	JB           skip435
-	VMOVUPD      X1, 32(R10)
-	JE           stored434
-	VEXTRACTF128 $0x01, Y1, X1
-	VMOVSD       X1, 48(R10)
-	JMP          stored434
-
-skip435:
-	VMOVSD X1, 32(R10)
-
-stored434:
-skip428:
-	CMPQ         R11, $0x00000002
-	JNE          skip436
+loop436:
 	VXORPD       Y0, Y0, Y0
 	VXORPD       Y1, Y1, Y1
 	VXORPD       Y2, Y2, Y2
 	VXORPD       Y3, Y3, Y3
+	VXORPD       Y4, Y4, Y4
+	VXORPD       Y5, Y5, Y5
 	CMPQ         product_update+0(AX), $0x00
 	JE           skip437
 	MOVQ         product_cRow+0(AX), R12
@@ -6496,13 +6475,19 @@ skip428:
 	VMOVUPD      (R9), Y3
 	VMASKMOVPD   32(R10)(R12*1), Y3, Y3
 	VMOVUPD      Y3, Y3
+	VMOVUPD      (R10)(R12*2), Y4
+	VMOVUPD      (R9), Y5
+	VMASKMOVPD   32(R10)(R12*2), Y5, Y5
+	VMOVUPD      Y5, Y5
 	CMPQ         product_update+0(AX), $0x02
 	JNE          skip438
-	VBROADCASTSD word8000000000000000<>+0(SB), Y4
-	VXORPD       Y4, Y0, Y0
-	VXORPD       Y4, Y1, Y1
-	VXORPD       Y4, Y2, Y2
-	VXORPD       Y4, Y3, Y3
+	VBROADCASTSD word8000000000000000<>+0(SB), Y6
+	VXORPD       Y6, Y0, Y0
+	VXORPD       Y6, Y1, Y1
+	VXORPD       Y6, Y2, Y2
+	VXORPD       Y6, Y3, Y3
+	VXORPD       Y6, Y4, Y4
+	VXORPD       Y6, Y5, Y5
 
 skip438:
 skip437:
@@ -6514,15 +6499,18 @@ skip437:
 	JZ    skip439
 
 inner440:
-	VMOVUPD      (R13), Y4
-	VMOVUPD      (R9), Y5
-	VMASKMOVPD   32(R13), Y5, Y5
-	VBROADCASTSD (R12), Y6
-	VFMADD231PD  Y4, Y6, Y0
-	VFMADD231PD  Y5, Y6, Y1
-	VBROADCASTSD (R12)(CX*1), Y6
-	VFMADD231PD  Y4, Y6, Y2
-	VFMADD231PD  Y5, Y6, Y3
+	VMOVUPD      (R13), Y6
+	VMOVUPD      (R9), Y7
+	VMASKMOVPD   32(R13), Y7, Y7
+	VBROADCASTSD (R12), Y8
+	VFMADD231PD  Y6, Y8, Y0
+	VFMADD231PD  Y7, Y8, Y1
+	VBROADCASTSD (R12)(CX*1), Y8
+	VFMADD231PD  Y6, Y8, Y2
+	VFMADD231PD  Y7, Y8, Y3
+	VBROADCASTSD (R12)(CX*2), Y8
+	VFMADD231PD  Y6, Y8, Y4
+	VFMADD231PD  Y7, Y8, Y5
 	ADDQ         BX, R12
 	ADDQ         SI, R13
 	DECQ         R14
@@ -6531,11 +6519,13 @@ inner440:
 skip439:
 	CMPQ         product_update+0(AX), $0x02
 	JNE          skip441
-	VBROADCASTSD word8000000000000000<>+0(SB), Y4
-	VXORPD       Y4, Y0, Y0
-	VXORPD       Y4, Y1, Y1
-	VXORPD       Y4, Y2, Y2
-	VXORPD       Y4, Y3, Y3
+	VBROADCASTSD word8000000000000000<>+0(SB), Y6
+	VXORPD       Y6, Y0, Y0
+	VXORPD       Y6, Y1, Y1
+	VXORPD       Y6, Y2, Y2
+	VXORPD       Y6, Y3, Y3
+	VXORPD       Y6, Y4, Y4
+	VXORPD       Y6, Y5, Y5
 
 skip441:
 	MOVQ         product_cRow+0(AX), R12
@@ -6543,35 +6533,111 @@ skip441:
 	LEAQ         (R12)(R12*2), R13
 	VMOVUPD      Y0, (R10)
 	VMOVUPD      Y2, (R10)(R12*1)
-	MOVQ         product_cols+0(AX), R13
-	ANDQ         $0x00000003, R13
-	CMPQ         R13, $0x02
+	VMOVUPD      Y4, (R10)(R12*2)
+	MOVQ         product_cols+0(AX), R14
+	ANDQ         $0x00000003, R14
+	CMPQ         R14, $0x02
 	JB           skip443
 	VMOVUPD      X1, 32(R10)
 	VMOVUPD      X3, 32(R10)(R12*1)
+	VMOVUPD      X5, 32(R10)(R12*2)
 	JE           stored442
 	VEXTRACTF128 $0x01, Y1, X1
 	VMOVSD       X1, 48(R10)
 	VEXTRACTF128 $0x01, Y3, X3
 	VMOVSD       X3, 48(R10)(R12*1)
+	VEXTRACTF128 $0x01, Y5, X5
+	VMOVSD       X5, 48(R10)(R12*2)
 	JMP          stored442
 
 skip443:
 	VMOVSD X1, 32(R10)
 	VMOVSD X3, 32(R10)(R12*1)
+	VMOVSD X5, 32(R10)(R12*2)
 
 stored442:
-skip436:
-	CMPQ         R11, $0x00000003
+	ADDQ R13, R10
+	ADDQ DX, R8
+	SUBQ $0x00000003, R11
+	CMPQ R11, $0x00000003
+	JGE  loop436
+
+skip435:
+	CMPQ         R11, $0x00000001
 	JNE          skip444
+	VXORPD       Y0, Y0, Y0
+	VXORPD       Y1, Y1, Y1
+	CMPQ         product_update+0(AX), $0x00
+	JE           skip445
+	MOVQ         product_cRow+0(AX), R12
+	SHLQ         $0x03, R12
+	LEAQ         (R12)(R12*2), R12
+	VMOVUPD      (R10), Y0
+	VMOVUPD      (R9), Y1
+	VMASKMOVPD   32(R10), Y1, Y1
+	VMOVUPD      Y1, Y1
+	CMPQ         product_update+0(AX), $0x02
+	JNE          skip446
+	VBROADCASTSD word8000000000000000<>+0(SB), Y2
+	VXORPD       Y2, Y0, Y0
+	VXORPD       Y2, Y1, Y1
+
+skip446:
+skip445:
+	MOVQ  R8, R12
+	MOVQ  product_b+0(AX), R13
+	LEAQ  (R13)(DI*8), R13
+	MOVQ  product_depth+0(AX), R14
+	TESTQ R14, R14
+	JZ    skip447
+
+inner448:
+	VMOVUPD      (R13), Y2
+	VMOVUPD      (R9), Y3
+	VMASKMOVPD   32(R13), Y3, Y3
+	VBROADCASTSD (R12), Y4
+	VFMADD231PD  Y2, Y4, Y0
+	VFMADD231PD  Y3, Y4, Y1
+	ADDQ         BX, R12
+	ADDQ         SI, R13
+	DECQ         R14
+	JNZ          inner448
+
+skip447:
+	CMPQ         product_update+0(AX), $0x02
+	JNE          skip449
+	VBROADCASTSD word8000000000000000<>+0(SB), Y2
+	VXORPD       Y2, Y0, Y0
+	VXORPD       Y2, Y1, Y1
+
+skip449:
+	MOVQ         product_cRow+0(AX), R12
+	SHLQ         $0x03, R12
+	LEAQ         (R12)(R12*2), R12
+	VMOVUPD      Y0, (R10)
+	MOVQ         product_cols+0(AX), R12
+	ANDQ         $0x00000003, R12
+	CMPQ         R12, $0x02
+	JB           skip451
+	VMOVUPD      X1, 32(R10)
+	JE           stored450
+	VEXTRACTF128 $0x01, Y1, X1
+	VMOVSD       X1, 48(R10)
+	JMP          stored450
+
+skip451:
+	VMOVSD X1, 32(R10)
+
+stored450:
+skip444:
+	CMPQ         R11, $0x00000002
+	JNE          skip452
 	VXORPD       Y0, Y0, Y0
 	VXORPD       Y1, Y1, Y1
 	VXORPD       Y2, Y2, Y2
 	VXORPD       Y3, Y3, Y3
-	VXORPD       Y4, Y4, Y4
-	VXORPD       Y5, Y5, Y5
 	CMPQ         product_update+0(AX), $0x00
-	JE           skip445
+	JE           skip453
 	MOVQ         product_cRow+0(AX), R11
 	SHLQ         $0x03, R11
 	LEAQ         (R11)(R11*2), R12
@@ -6583,107 +6649,95 @@ skip436:
 	VMOVUPD      (R9), Y3
 	VMASKMOVPD   32(R10)(R11*1), Y3, Y3
 	VMOVUPD      Y3, Y3
-	VMOVUPD      (R10)(R11*2), Y4
-	VMOVUPD      (R9), Y5
-	VMASKMOVPD   32(R10)(R11*2), Y5, Y5
-	VMOVUPD      Y5, Y5
 	CMPQ         product_update+0(AX), $0x02
-	JNE          skip446
-	VBROADCASTSD word8000000000000000<>+0(SB), Y6
-	VXORPD       Y6, Y0, Y0
-	VXORPD       Y6, Y1, Y1
-	VXORPD       Y6, Y2, Y2
-	VXORPD       Y6, Y3, Y3
-	VXORPD       Y6, Y4, Y4
-	VXORPD       Y6, Y5, Y5
+	JNE          skip454
+	VBROADCASTSD word8000000000000000<>+0(SB), Y4
+	VXORPD       Y4, Y0, Y0
+	VXORPD       Y4, Y1, Y1
+	VXORPD       Y4, Y2, Y2
+	VXORPD       Y4, Y3, Y3
 
-skip446:
-skip445:
+skip454:
+skip453:
 	MOVQ  product_b+0(AX), R11
 	LEAQ  (R11)(DI*8), R11
 	MOVQ  product_depth+0(AX), R12
 	TESTQ R12, R12
-	JZ    skip447
+	JZ    skip455
 
-inner448:
-	VMOVUPD      (R11), Y6
-	VMOVUPD      (R9), Y7
-	VMASKMOVPD   32(R11), Y7, Y7
-	VBROADCASTSD (R8), Y8
-	VFMADD231PD  Y6, Y8, Y0
-	VFMADD231PD  Y7, Y8, Y1
-	VBROADCASTSD (R8)(CX*1), Y8
-	VFMADD231PD  Y6, Y8, Y2
-	VFMADD231PD  Y7, Y8, Y3
-	VBROADCASTSD (R8)(CX*2), Y8
-	VFMADD231PD  Y6, Y8, Y4
-	VFMADD231PD  Y7, Y8, Y5
+inner456:
+	VMOVUPD      (R11), Y4
+	VMOVUPD      (R9), Y5
+	VMASKMOVPD   32(R11), Y5, Y5
+	VBROADCASTSD (R8), Y6
+	VFMADD231PD  Y4, Y6, Y0
+	VFMADD231PD  Y5, Y6, Y1
+	VBROADCASTSD (R8)(CX*1), Y6
+	VFMADD231PD  Y4, Y6, Y2
+	VFMADD231PD  Y5, Y6, Y3
 	ADDQ         BX, R8
 	ADDQ         SI, R11
 	DECQ         R12
-	JNZ          inner448
+	JNZ          inner456
 
-skip447:
+skip455:
 	CMPQ         product_update+0(AX), $0x02
-	JNE          skip449
-	VBROADCASTSD word8000000000000000<>+0(SB), Y6
-	VXORPD       Y6, Y0, Y0
-	VXORPD       Y6, Y1, Y1
-	VXORPD       Y6, Y2, Y2
-	VXORPD       Y6, Y3, Y3
-	VXORPD       Y6, Y4, Y4
-	VXORPD       Y6, Y5, Y5
+	JNE          skip457
+	VBROADCASTSD word8000000000000000<>+0(SB), Y4
+	VXORPD       Y4, Y0, Y0
+	VXORPD       Y4, Y1, Y1
+	VXORPD       Y4, Y2, Y2
+	VXORPD       Y4, Y3, Y3
 
-skip449:
+skip457:
 	MOVQ         product_cRow+0(AX), R8
 	SHLQ         $0x03, R8
 	LEAQ         (R8)(R8*2), R9
 	VMOVUPD      Y0, (R10)
 	VMOVUPD      Y2, (R10)(R8*1)
-	VMOVUPD      Y4, (R10)(R8*2)
 	MOVQ         product_cols+0(AX), R9
 	ANDQ         $0x00000003, R9
 	CMPQ         R9, $0x02
-	JB           skip451
+	JB           skip459
 	VMOVUPD      X1, 32(R10)
 	VMOVUPD      X3, 32(R10)(R8*1)
-	VMOVUPD      X5, 32(R10)(R8*2)
-	JE           stored450
+	JE           stored458
 	VEXTRACTF128 $0x01, Y1, X1
 	VMOVSD       X1, 48(R10)
 	VEXTRACTF128 $0x01, Y3, X3
 	VMOVSD       X3, 48(R10)(R8*1)
-	VEXTRACTF128 $0x01, Y5, X5
-	VMOVSD       X5, 48(R10)(R8*2)
-	JMP          stored450
+	JMP          stored458
 
-skip451:
+skip459:
 	VMOVSD X1, 32(R10)
 	VMOVSD X3, 32(R10)(R8*1)
-	VMOVSD X5, 32(R10)(R8*2)
 
-stored450:
-skip444:
+stored458:
+skip452:
 	ADDQ $0x00000008, DI
 	JMP  panel317
 
-skip417:
+skip423:
 	CMPQ R8, $0x00000004
-	JL   skip452
+	JL   skip460
 	MOVQ product_a+0(AX), R8
 	MOVQ product_c+0(AX), R9
 	LEAQ (R9)(DI*8), R9
 	MOVQ product_rows+0(AX), R10
 	CMPQ R10, $0x00000004
-	JL   skip453
+	JL   skip462
 
-loop454:
+loop463:
+	CMPQ         R10, $0x00000009
+	JE           threes461
+	CMPQ         R10, $0x00000006
+	JE           threes461
 	VXORPD       Y0, Y0, Y0
 	VXORPD       Y1, Y1, Y1
 	VXORPD       Y2, Y2, Y2
 	VXORPD       Y3, Y3, Y3
 	CMPQ         product_update+0(AX), $0x00
-	JE           skip455
+	JE           skip464
 	MOVQ         product_cRow+0(AX), R11
 	SHLQ         $0x03, R11
 	LEAQ         (R11)(R11*2), R12
@@ -6692,16 +6746,16 @@ loop454:
 	VMOVUPD      (R9)(R11*2), Y2
 	VMOVUPD      (R9)(R12*1), Y3
 	CMPQ         product_update+0(AX), $0x02
-	JNE          skip456
+	JNE          skip465
 	VBROADCASTSD word8000000000000000<>+0(SB), Y4
 	VXORPD       Y4, Y0, Y0
 	VXORPD       Y4, Y1, Y1
 	VXORPD       Y4, Y2, Y2
 	VXORPD       Y4, Y3, Y3
 
-skip456:
+skip465:
 	CMPQ       product_depth+0(AX), $0x20
-	JL         skip457
+	JL         skip466
 	MOVQ       R9, R13
 	LEAQ       (R13)(R11*4), R13
 	PREFETCHT0 (R13)
@@ -6713,16 +6767,16 @@ skip456:
 	PREFETCHT0 (R13)(R12*1)
 	PREFETCHT0 24(R13)(R12*1)
 
-skip457:
-skip455:
+skip466:
+skip464:
 	MOVQ  R8, R11
 	MOVQ  product_b+0(AX), R12
 	LEAQ  (R12)(DI*8), R12
 	MOVQ  product_depth+0(AX), R13
 	TESTQ R13, R13
-	JZ    skip458
+	JZ    skip467
 
-inner459:
+inner468:
 	VMOVUPD      (R12), Y4
 	VBROADCASTSD (R11), Y5
 	VFMADD231PD  Y4, Y5, Y0
@@ -6735,18 +6789,18 @@ inner459:
 	ADDQ         BX, R11
 	ADDQ         SI, R12
 	DECQ         R13
-	JNZ          inner459
+	JNZ          inner468
 
-skip458:
+skip467:
 	CMPQ         product_update+0(AX), $0x02
-	JNE          skip460
+	JNE          skip469
 	VBROADCASTSD word8000000000000000<>+0(SB), Y4
 	VXORPD       Y4, Y0, Y0
 	VXORPD       Y4, Y1, Y1
 	VXORPD       Y4, Y2, Y2
 	VXORPD       Y4, Y3, Y3
 
-skip460:
+skip469:
 	MOVQ    product_cRow+0(AX), R11
 	SHLQ    $0x03, R11
 	LEAQ    (R11)(R11*2), R12
@@ -6758,169 +6812,177 @@ skip460:
 	LEAQ    (R8)(CX*4), R8
 	SUBQ    $0x00000004, R10
 	CMPQ    R10, $0x00000004
-	JGE     loop454
+	JGE     loop463
 
-skip453:
-	CMPQ         R10, $0x00000001
-	JNE          skip461
-	VXORPD       Y0, Y0, Y0
-	CMPQ         product_update+0(AX), $0x00
-	JE           skip462
-	MOVQ         product_cRow+0(AX), R11
-	SHLQ         $0x03, R11
-	LEAQ         (R11)(R11*2), R11
-	VMOVUPD      (R9), Y0
-	CMPQ         product_update+0(AX), $0x02
-	JNE          skip463
-	VBROADCASTSD word8000000000000000<>+0(SB), Y1
-	VXORPD       Y1, Y0, Y0
-
-skip463:
 skip462:
-	MOVQ  R8, R11
-	MOVQ  product_b+0(AX), R12
-	LEAQ  (R12)(DI*8), R12
-	MOVQ  product_depth+0(AX), R13
-	TESTQ R13, R13
-	JZ    skip464
+threes461:
+	CMPQ R10, $0x00000003
+	JL   skip470
 
-inner465:
-	VBROADCASTSD (R11), Y1
-	VFMADD231PD  (R12), Y1, Y0
-	ADDQ         BX, R11
-	ADDQ         SI, R12
-	DECQ         R13
-	JNZ          inner465
-
-skip464:
-	CMPQ         product_update+0(AX), $0x02
-	JNE          skip466
-	VBROADCASTSD word8000000000000000<>+0(SB), Y1
-	VXORPD       Y1, Y0, Y0
-
-skip466:
-	MOVQ    product_cRow+0(AX), R11
-	SHLQ    $0x03, R11
-	LEAQ    (R11)(R11*2), R11
-	VMOVUPD Y0, (R9)
-
-skip461:
-	CMPQ         R10, $0x00000002
-	JNE          skip467
+loop471:
 	VXORPD       Y0, Y0, Y0
 	VXORPD       Y1, Y1, Y1
+	VXORPD       Y2, Y2, Y2
 	CMPQ         product_update+0(AX), $0x00
-	JE           skip468
+	JE           skip472
 	MOVQ         product_cRow+0(AX), R11
 	SHLQ         $0x03, R11
 	LEAQ         (R11)(R11*2), R12
 	VMOVUPD      (R9), Y0
 	VMOVUPD      (R9)(R11*1), Y1
+	VMOVUPD      (R9)(R11*2), Y2
 	CMPQ         product_update+0(AX), $0x02
-	JNE          skip469
-	VBROADCASTSD word8000000000000000<>+0(SB), Y2
-	VXORPD       Y2, Y0, Y0
-	VXORPD       Y2, Y1, Y1
+	JNE          skip473
+	VBROADCASTSD word8000000000000000<>+0(SB), Y3
+	VXORPD       Y3, Y0, Y0
+	VXORPD       Y3, Y1, Y1
+	VXORPD       Y3, Y2, Y2
 
-skip469:
-skip468:
+skip473:
+skip472:
 	MOVQ  R8, R11
 	MOVQ  product_b+0(AX), R12
 	LEAQ  (R12)(DI*8), R12
 	MOVQ  product_depth+0(AX), R13
 	TESTQ R13, R13
-	JZ    skip470
+	JZ    skip474
 
-inner471:
-	VMOVUPD      (R12), Y2
-	VBROADCASTSD (R11), Y3
-	VFMADD231PD  Y2, Y3, Y0
-	VBROADCASTSD (R11)(CX*1), Y3
-	VFMADD231PD  Y2, Y3, Y1
+inner475:
+	VMOVUPD      (R12), Y3
+	VBROADCASTSD (R11), Y4
+	VFMADD231PD  Y3, Y4, Y0
+	VBROADCASTSD (R11)(CX*1), Y4
+	VFMADD231PD  Y3, Y4, Y1
+	VBROADCASTSD (R11)(CX*2), Y4
+	VFMADD231PD  Y3, Y4, Y2
 	ADDQ         BX, R11
 	ADDQ         SI, R12
 	DECQ         R13
-	JNZ          inner471
+	JNZ          inner475
 
-skip470:
+skip474:
 	CMPQ         product_update+0(AX), $0x02
-	JNE          skip472
-	VBROADCASTSD word8000000000000000<>+0(SB), Y2
-	VXORPD       Y2, Y0, Y0
-	VXORPD       Y2, Y1, Y1
+	JNE          skip476
+	VBROADCASTSD word8000000000000000<>+0(SB), Y3
+	VXORPD       Y3, Y0, Y0
+	VXORPD       Y3, Y1, Y1
+	VXORPD       Y3, Y2, Y2
 
-skip472:
+skip476:
 	MOVQ    product_cRow+0(AX), R11
 	SHLQ    $0x03, R11
 	LEAQ    (R11)(R11*2), R12
 	VMOVUPD Y0, (R9)
 	VMOVUPD Y1, (R9)(R11*1)
+	VMOVUPD Y2, (R9)(R11*2)
+	ADDQ    R12, R9
+	ADDQ    DX, R8
+	SUBQ    $0x00000003, R10
+	CMPQ    R10, $0x00000003
+	JGE     loop471
 
-skip467:
-	CMPQ         R10, $0x00000003
-	JNE          skip473
+skip470:
+	CMPQ         R10, $0x00000001
+	JNE          skip477
+	VXORPD       Y0, Y0, Y0
+	CMPQ         product_update+0(AX), $0x00
+	JE           skip478
+	MOVQ         product_cRow+0(AX), R11
+	SHLQ         $0x03, R11
+	LEAQ         (R11)(R11*2), R11
+	VMOVUPD      (R9), Y0
+	CMPQ         product_update+0(AX), $0x02
+	JNE          skip479
+	VBROADCASTSD word8000000000000000<>+0(SB), Y1
+	VXORPD       Y1, Y0, Y0
+
+skip479:
+skip478:
+	MOVQ  R8, R11
+	MOVQ  product_b+0(AX), R12
+	LEAQ  (R12)(DI*8), R12
+	MOVQ  product_depth+0(AX), R13
+	TESTQ R13, R13
+	JZ    skip480
+
+inner481:
+	VBROADCASTSD (R11), Y1
+	VFMADD231PD  (R12), Y1, Y0
+	ADDQ         BX, R11
+	ADDQ         SI, R12
+	DECQ         R13
+	JNZ          inner481
+
+skip480:
+	CMPQ         product_update+0(AX), $0x02
+	JNE          skip482
+	VBROADCASTSD word8000000000000000<>+0(SB), Y1
+	VXORPD       Y1, Y0, Y0
+
+skip482:
+	MOVQ    product_cRow+0(AX), R11
+	SHLQ    $0x03, R11
+	LEAQ    (R11)(R11*2), R11
+	VMOVUPD Y0, (R9)
+
+skip477:
+	CMPQ         R10, $0x00000002
+	JNE          skip483
 	VXORPD       Y0, Y0, Y0
 	VXORPD       Y1, Y1, Y1
-	VXORPD       Y2, Y2, Y2
 	CMPQ         product_update+0(AX), $0x00
-	JE           skip474
+	JE           skip484
 	MOVQ         product_cRow+0(AX), R10
 	SHLQ         $0x03, R10
 	LEAQ         (R10)(R10*2), R11
 	VMOVUPD      (R9), Y0
 	VMOVUPD      (R9)(R10*1), Y1
-	VMOVUPD      (R9)(R10*2), Y2
 	CMPQ         product_update+0(AX), $0x02
-	JNE          skip475
-	VBROADCASTSD word8000000000000000<>+0(SB), Y3
-	VXORPD       Y3, Y0, Y0
-	VXORPD       Y3, Y1, Y1
-	VXORPD       Y3, Y2, Y2
+	JNE          skip485
+	VBROADCASTSD word8000000000000000<>+0(SB), Y2
+	VXORPD       Y2, Y0, Y0
+	VXORPD       Y2, Y1, Y1
 
-skip475:
-skip474:
+skip485:
+skip484:
 	MOVQ  product_b+0(AX), R10
 	LEAQ  (R10)(DI*8), R10
 	MOVQ  product_depth+0(AX), R11
 	TESTQ R11, R11
-	JZ    skip476
+	JZ    skip486
 
-inner477:
-	VMOVUPD      (R10), Y3
-	VBROADCASTSD (R8), Y4
-	VFMADD231PD  Y3, Y4, Y0
-	VBROADCASTSD (R8)(CX*1), Y4
-	VFMADD231PD  Y3, Y4, Y1
-	VBROADCASTSD (R8)(CX*2), Y4
-	VFMADD231PD  Y3, Y4, Y2
+inner487:
+	VMOVUPD      (R10), Y2
+	VBROADCASTSD (R8), Y3
+	VFMADD231PD  Y2, Y3, Y0
+	VBROADCASTSD (R8)(CX*1), Y3
+	VFMADD231PD  Y2, Y3, Y1
 	ADDQ         BX, R8
 	ADDQ         SI, R10
 	DECQ         R11
-	JNZ          inner477
+	JNZ          inner487
 
-skip476:
+skip486:
 	CMPQ         product_update+0(AX), $0x02
-	JNE          skip478
-	VBROADCASTSD word8000000000000000<>+0(SB), Y3
-	VXORPD       Y3, Y0, Y0
-	VXORPD       Y3, Y1, Y1
-	VXORPD       Y3, Y2, Y2
+	JNE          skip488
+	VBROADCASTSD word8000000000000000<>+0(SB), Y2
+	VXORPD       Y2, Y0, Y0
+	VXORPD       Y2, Y1, Y1
 
-skip478:
+skip488:
 	MOVQ    product_cRow+0(AX), R8
 	SHLQ    $0x03, R8
 	LEAQ    (R8)(R8*2), R10
 	VMOVUPD Y0, (R9)
 	VMOVUPD Y1, (R9)(R8*1)
-	VMOVUPD Y2, (R9)(R8*2)
 
-skip473:
+skip483:
 	ADDQ $0x00000004, DI
 	JMP  panel317
 
-skip452:
+skip460:
 	CMPQ R8, $0x00000001
-	JL   skip479
+	JL   skip489
 	MOVQ product_cols+0(AX), R8
 	ANDQ $0x00000003, R8
 	LEAQ masks<>+64(SB), R9
@@ -6931,15 +6993,19 @@ skip452:
 	LEAQ (R10)(DI*8), R10
 	MOVQ product_rows+0(AX), R11
 	CMPQ R11, $0x00000004
-	JL   skip480
+	JL   skip491
 
-loop481:
+loop492:
+	CMPQ         R11, $0x00000009
+	JE           threes490
+	CMPQ         R11, $0x00000006
+	JE           threes490
 	VXORPD       Y0, Y0, Y0
 	VXORPD       Y1, Y1, Y1
 	VXORPD       Y2, Y2, Y2
 	VXORPD       Y3, Y3, Y3
 	CMPQ         product_update+0(AX), $0x00
-	JE           skip482
+	JE           skip493
 	MOVQ         product_cRow+0(AX), R12
 	SHLQ         $0x03, R12
 	LEAQ         (R12)(R12*2), R13
@@ -6956,16 +7022,16 @@ loop481:
 	VMASKMOVPD   (R10)(R13*1), Y3, Y3
 	VMOVUPD      Y3, Y3
 	CMPQ         product_update+0(AX), $0x02
-	JNE          skip483
+	JNE          skip494
 	VBROADCASTSD word8000000000000000<>+0(SB), Y4
 	VXORPD       Y4, Y0, Y0
 	VXORPD       Y4, Y1, Y1
 	VXORPD       Y4, Y2, Y2
 	VXORPD       Y4, Y3, Y3
 
-skip483:
+skip494:
 	CMPQ       product_depth+0(AX), $0x20
-	JL         skip484
+	JL         skip495
 	MOVQ       R10, R14
 	LEAQ       (R14)(R12*4), R14
 	PREFETCHT0 (R14)
@@ -6977,16 +7043,16 @@ skip483:
 	PREFETCHT0 (R14)(R13*1)
 	PREFETCHT0 24(R14)(R13*1)
 
-skip484:
-skip482:
+skip495:
+skip493:
 	MOVQ  R8, R12
 	MOVQ  product_b+0(AX), R13
 	LEAQ  (R13)(DI*8), R13
 	MOVQ  product_depth+0(AX), R14
 	TESTQ R14, R14
-	JZ    skip485
+	JZ    skip496
 
-inner486:
+inner497:
 	VMOVUPD      (R9), Y4
 	VMASKMOVPD   (R13), Y4, Y4
 	VBROADCASTSD (R12), Y5
@@ -7000,30 +7066,30 @@ inner486:
 	ADDQ         BX, R12
 	ADDQ         SI, R13
 	DECQ         R14
-	JNZ          inner486
+	JNZ          inner497
 
-skip485:
+skip496:
 	CMPQ         product_update+0(AX), $0x02
-	JNE          skip487
+	JNE          skip498
 	VBROADCASTSD word8000000000000000<>+0(SB), Y4
 	VXORPD       Y4, Y0, Y0
 	VXORPD       Y4, Y1, Y1
 	VXORPD       Y4, Y2, Y2
 	VXORPD       Y4, Y3, Y3
 
-skip487:
+skip498:
 	MOVQ         product_cRow+0(AX), R12
 	SHLQ         $0x03, R12
 	LEAQ         (R12)(R12*2), R13
 	MOVQ         product_cols+0(AX), R14
 	ANDQ         $0x00000003, R14
 	CMPQ         R14, $0x02
-	JB           skip489
+	JB           skip500
 	VMOVUPD      X0, (R10)
 	VMOVUPD      X1, (R10)(R12*1)
 	VMOVUPD      X2, (R10)(R12*2)
 	VMOVUPD      X3, (R10)(R13*1)
-	JE           stored488
+	JE           stored499
 	VEXTRACTF128 $0x01, Y0, X0
 	VMOVSD       X0, 16(R10)
 	VEXTRACTF128 $0x01, Y1, X1
@@ -7032,88 +7098,32 @@ skip487:
 	VMOVSD       X2, 16(R10)(R12*2)
 	VEXTRACTF128 $0x01, Y3, X3
 	VMOVSD       X3, 16(R10)(R13*1)
-	JMP          stored488
+	JMP          stored499
 
-skip489:
+skip500:
 	VMOVSD X0, (R10)
 	VMOVSD X1, (R10)(R12*1)
 	VMOVSD X2, (R10)(R12*2)
 	VMOVSD X3, (R10)(R13*1)
 
-stored488:
+stored499:
 	LEAQ (R10)(R12*4), R10
 	LEAQ (R8)(CX*4), R8
 	SUBQ $0x00000004, R11
 	CMPQ R11, $0x00000004
-	JGE  loop481
+	JGE  loop492
 
-skip480:
-	CMPQ         R11, $0x00000001
-	JNE          skip490
-	VXORPD       Y0, Y0, Y0
-	CMPQ         product_update+0(AX), $0x00
-	JE           skip491
-	MOVQ         product_cRow+0(AX), R12
-	SHLQ         $0x03, R12
-	LEAQ         (R12)(R12*2), R12
-	VMOVUPD      (R9), Y0
-	VMASKMOVPD   (R10), Y0, Y0
-	VMOVUPD      Y0, Y0
-	CMPQ         product_update+0(AX), $0x02
-	JNE          skip492
-	VBROADCASTSD word8000000000000000<>+0(SB), Y1
-	VXORPD       Y1, Y0, Y0
-
-skip492:
 skip491:
-	MOVQ  R8, R12
-	MOVQ  product_b+0(AX), R13
-	LEAQ  (R13)(DI*8), R13
-	MOVQ  product_depth+0(AX), R14
-	TESTQ R14, R14
-	JZ    skip493
+threes490:
+	CMPQ R11, $0x00000003
+	JL   skip501
 
-inner494:
-	VMOVUPD      (R9), Y1
-	VMASKMOVPD   (R13), Y1, Y1
-	VBROADCASTSD (R12), Y2
-	VFMADD231PD  Y1, Y2, Y0
-	ADDQ         BX, R12
-	ADDQ         SI, R13
-	DECQ         R14
-	JNZ          inner494
-
-skip493:
-	CMPQ         product_update+0(AX), $0x02
-	JNE          skip495
-	VBROADCASTSD word8000000000000000<>+0(SB), Y1
-	VXORPD       Y1, Y0, Y0
-
-skip495:
-	MOVQ         product_cRow+0(AX), R12
-	SHLQ         $0x03, R12
-	LEAQ         (R12)(R12*2), R12
-	MOVQ         product_cols+0(AX), R12
-	ANDQ         $0x00000003, R12
-	CMPQ         R12, $0x02
-	JB           skip497
-	VMOVUPD      X0, (R10)
-	JE           stored496
-	VEXTRACTF128 $0x01, Y0, X0
-	VMOVSD       X0, 16(R10)
-	JMP          stored496
-
-skip497:
-	VMOVSD X0, (R10)
-
-stored496:
-skip490:
-	CMPQ         R11, $0x00000002
-	JNE          skip498
+loop502:
 	VXORPD       Y0, Y0, Y0
 	VXORPD       Y1, Y1, Y1
+	VXORPD       Y2, Y2, Y2
 	CMPQ         product_update+0(AX), $0x00
-	JE           skip499
+	JE           skip503
 	MOVQ         product_cRow+0(AX), R12
 	SHLQ         $0x03, R12
 	LEAQ         (R12)(R12*2), R13
@@ -7123,70 +7133,146 @@ skip490:
 	VMOVUPD      (R9), Y1
 	VMASKMOVPD   (R10)(R12*1), Y1, Y1
 	VMOVUPD      Y1, Y1
+	VMOVUPD      (R9), Y2
+	VMASKMOVPD   (R10)(R12*2), Y2, Y2
+	VMOVUPD      Y2, Y2
 	CMPQ         product_update+0(AX), $0x02
-	JNE          skip500
-	VBROADCASTSD word8000000000000000<>+0(SB), Y2
-	VXORPD       Y2, Y0, Y0
-	VXORPD       Y2, Y1, Y1
+	JNE          skip504
+	VBROADCASTSD word8000000000000000<>+0(SB), Y3
+	VXORPD       Y3, Y0, Y0
+	VXORPD       Y3, Y1, Y1
+	VXORPD       Y3, Y2, Y2
 
-skip500:
-skip499:
+skip504:
+skip503:
 	MOVQ  R8, R12
 	MOVQ  product_b+0(AX), R13
 	LEAQ  (R13)(DI*8), R13
 	MOVQ  product_depth+0(AX), R14
 	TESTQ R14, R14
-	JZ    skip501
+	JZ    skip505
 
-inner502:
-	VMOVUPD      (R9), Y2
-	VMASKMOVPD   (R13), Y2, Y2
-	VBROADCASTSD (R12), Y3
-	VFMADD231PD  Y2, Y3, Y0
-	VBROADCASTSD (R12)(CX*1), Y3
-	VFMADD231PD  Y2, Y3, Y1
+inner506:
+	VMOVUPD      (R9), Y3
+	VMASKMOVPD   (R13), Y3, Y3
+	VBROADCASTSD (R12), Y4
+	VFMADD231PD  Y3, Y4, Y0
+	VBROADCASTSD (R12)(CX*1), Y4
+	VFMADD231PD  Y3, Y4, Y1
+	VBROADCASTSD (R12)(CX*2), Y4
+	VFMADD231PD  Y3, Y4, Y2
 	ADDQ         BX, R12
 	ADDQ         SI, R13
 	DECQ         R14
-	JNZ          inner502
+	JNZ          inner506
 
-skip501:
+skip505:
 	CMPQ         product_update+0(AX), $0x02
-	JNE          skip503
-	VBROADCASTSD word8000000000000000<>+0(SB), Y2
-	VXORPD       Y2, Y0, Y0
-	VXORPD       Y2, Y1, Y1
+	JNE          skip507
+	VBROADCASTSD word8000000000000000<>+0(SB), Y3
+	VXORPD       Y3, Y0, Y0
+	VXORPD       Y3, Y1, Y1
+	VXORPD       Y3, Y2, Y2
 
-skip503:
+skip507:
 	MOVQ         product_cRow+0(AX), R12
 	SHLQ         $0x03, R12
 	LEAQ         (R12)(R12*2), R13
-	MOVQ         product_cols+0(AX), R13
-	ANDQ         $0x00000003, R13
-	CMPQ         R13, $0x02
-	JB           skip505
+	MOVQ         product_cols+0(AX), R14
+	ANDQ         $0x00000003, R14
+	CMPQ         R14, $0x02
+	JB           skip509
 	VMOVUPD      X0, (R10)
 	VMOVUPD      X1, (R10)(R12*1)
-	JE           stored504
+	VMOVUPD      X2, (R10)(R12*2)
+	JE           stored508
 	VEXTRACTF128 $0x01, Y0, X0
 	VMOVSD       X0, 16(R10)
 	VEXTRACTF128 $0x01, Y1, X1
 	VMOVSD       X1, 16(R10)(R12*1)
-	JMP          stored504
+	VEXTRACTF128 $0x01, Y2, X2
+	VMOVSD       X2, 16(R10)(R12*2)
+	JMP          stored508
 
-skip505:
+skip509:
 	VMOVSD X0, (R10)
 	VMOVSD X1, (R10)(R12*1)
+	VMOVSD X2, (R10)(R12*2)
 
-stored504:
-skip498:
-	CMPQ         R11, $0x00000003
-	JNE          skip506
+stored508:
+	ADDQ R13, R10
+	ADDQ DX, R8
+	SUBQ $0x00000003, R11
+	CMPQ R11, $0x00000003
+	JGE  loop502
+
+skip501:
+	CMPQ         R11, $0x00000001
+	JNE          skip510
+	VXORPD       Y0, Y0, Y0
+	CMPQ         product_update+0(AX), $0x00
+	JE           skip511
+	MOVQ         product_cRow+0(AX), R12
+	SHLQ         $0x03, R12
+	LEAQ         (R12)(R12*2), R12
+	VMOVUPD      (R9), Y0
+	VMASKMOVPD   (R10), Y0, Y0
+	VMOVUPD      Y0, Y0
+	CMPQ         product_update+0(AX), $0x02
+	JNE          skip512
+	VBROADCASTSD word8000000000000000<>+0(SB), Y1
+	VXORPD       Y1, Y0, Y0
+
+skip512:
+skip511:
+	MOVQ  R8, R12
+	MOVQ  product_b+0(AX), R13
+	LEAQ  (R13)(DI*8), R13
+	MOVQ  product_depth+0(AX), R14
+	TESTQ R14, R14
+	JZ    skip513
+
+inner514:
+	VMOVUPD      (R9), Y1
+	VMASKMOVPD   (R13), Y1, Y1
+	VBROADCASTSD (R12), Y2
+	VFMADD231PD  Y1, Y2, Y0
+	ADDQ         BX, R12
+	ADDQ         SI, R13
+	DECQ         R14
+	JNZ          inner514
+
+skip513:
+	CMPQ         product_update+0(AX), $0x02
+	JNE          skip515
+	VBROADCASTSD word8000000000000000<>+0(SB), Y1
+	VXORPD       Y1, Y0, Y0
+
+skip515:
+	MOVQ         product_cRow+0(AX), R12
+	SHLQ         $0x03, R12
+	LEAQ         (R12)(R12*2), R12
+	MOVQ         product_cols+0(AX), R12
+	ANDQ         $0x00000003, R12
+	CMPQ         R12, $0x02
+	JB           skip517
+	VMOVUPD      X0, (R10)
+	JE           stored516
+	VEXTRACTF128 $0x01, Y0, X0
+	VMOVSD       X0, 16(R10)
+	JMP          stored516
+
+skip517:
+	VMOVSD X0, (R10)
+
+stored516:
+skip510:
+	CMPQ         R11, $0x00000002
+	JNE          skip518
 	VXORPD       Y0, Y0, Y0
 	VXORPD       Y1, Y1, Y1
-	VXORPD       Y2, Y2, Y2
 	CMPQ         product_update+0(AX), $0x00
-	JE           skip507
+	JE           skip519
 	MOVQ         product_cRow+0(AX), R11
 	SHLQ         $0x03, R11
 	LEAQ         (R11)(R11*2), R12
@@ -7196,77 +7282,66 @@ skip498:
 	VMOVUPD      (R9), Y1
 	VMASKMOVPD   (R10)(R11*1), Y1, Y1
 	VMOVUPD      Y1, Y1
-	VMOVUPD      (R9), Y2
-	VMASKMOVPD   (R10)(R11*2), Y2, Y2
-	VMOVUPD      Y2, Y2
 	CMPQ         product_update+0(AX), $0x02
-	JNE          skip508
-	VBROADCASTSD word8000000000000000<>+0(SB), Y3
-	VXORPD       Y3, Y0, Y0
-	VXORPD       Y3, Y1, Y1
-	VXORPD       Y3, Y2, Y2
+	JNE          skip520
+	VBROADCASTSD word8000000000000000<>+0(SB), Y2
+	VXORPD       Y2, Y0, Y0
+	VXORPD       Y2, Y1, Y1
 
-skip508:
-skip507:
+skip520:
+skip519:
 	MOVQ  product_b+0(AX), R11
 	LEAQ  (R11)(DI*8), R11
 	MOVQ  product_depth+0(AX), R12
 	TESTQ R12, R12
-	JZ    skip509
+	JZ    skip521
 
-inner510:
-	VMOVUPD      (R9), Y3
-	VMASKMOVPD   (R11), Y3, Y3
-	VBROADCASTSD (R8), Y4
-	VFMADD231PD  Y3, Y4, Y0
-	VBROADCASTSD (R8)(CX*1), Y4
-	VFMADD231PD  Y3, Y4, Y1
-	VBROADCASTSD (R8)(CX*2), Y4
-	VFMADD231PD  Y3, Y4, Y2
+inner522:
+	VMOVUPD      (R9), Y2
+	VMASKMOVPD   (R11), Y2, Y2
+	VBROADCASTSD (R8), Y3
+	VFMADD231PD  Y2, Y3, Y0
+	VBROADCASTSD (R8)(CX*1), Y3
+	VFMADD231PD  Y2, Y3, Y1
 	ADDQ         BX, R8
 	ADDQ         SI, R11
 	DECQ         R12
-	JNZ          inner510
+	JNZ          inner522
 
-skip509:
+skip521:
 	CMPQ         product_update+0(AX), $0x02
-	JNE          skip511
-	VBROADCASTSD word8000000000000000<>+0(SB), Y3
-	VXORPD       Y3, Y0, Y0
-	VXORPD       Y3, Y1, Y1
-	VXORPD       Y3, Y2, Y2
+	JNE          skip523
+	VBROADCASTSD word8000000000000000<>+0(SB), Y2
+	VXORPD       Y2, Y0, Y0
+	VXORPD       Y2, Y1, Y1
 
-skip511:
+skip523:
 	MOVQ         product_cRow+0(AX), R8
 	SHLQ         $0x03, R8
 	LEAQ         (R8)(R8*2), R9
 	MOVQ         product_cols+0(AX), R9
 	ANDQ         $0x00000003, R9
 	CMPQ         R9, $0x02
-	JB           skip513
+	JB           skip525
 	VMOVUPD      X0, (R10)
 	VMOVUPD      X1, (R10)(R8*1)
-	VMOVUPD      X2, (R10)(R8*2)
-	JE           stored512
+	JE           stored524
 	VEXTRACTF128 $0x01, Y0, X0
 	VMOVSD       X0, 16(R10)
 	VEXTRACTF128 $0x01, Y1, X1
 	VMOVSD       X1, 16(R10)(R8*1)
-	VEXTRACTF128 $0x01, Y2, X2
-	VMOVSD       X2, 16(R10)(R8*2)
-	JMP          stored512
+	JMP          stored524
 
-skip513:
+skip525:
 	VMOVSD X0, (R10)
 	VMOVSD X1, (R10)(R8*1)
-	VMOVSD X2, (R10)(R8*2)
 
-stored512:
-skip506:
+stored524:
+skip518:
 	ADDQ $0x00000004, DI
 	JMP  panel317
 
-skip479:
+skip489:
 done318:
 	VZEROUPPER
 	RET
@@ -7282,14 +7357,14 @@ avx512315:
 	SHLQ $0x03, SI
 	XORQ DI, DI
 
-panel514:
+panel526:
 	MOVQ         product_cols+0(AX), R8
 	SUBQ         DI, R8
-	JLE          done515
+	JLE          done527
 	CMPQ         product_rows+0(AX), $0x01
-	JNE          skip516
+	JNE          skip528
 	CMPQ         R8, $0x00000040
-	JL           skip517
+	JL           skip529
 	MOVQ         product_a+0(AX), R8
 	MOVQ         product_c+0(AX), R9
 	LEAQ         (R9)(DI*8), R9
@@ -7302,7 +7377,7 @@ panel514:
 	VXORPD       Z6, Z6, Z6
 	VXORPD       Z7, Z7, Z7
 	CMPQ         product_update+0(AX), $0x00
-	JE           skip518
+	JE           skip530
 	MOVQ         product_cRow+0(AX), R10
 	SHLQ         $0x03, R10
 	LEAQ         (R10)(R10*2), R10
@@ -7315,7 +7390,7 @@ panel514:
 	VMOVUPD      384(R9), Z6
 	VMOVUPD      448(R9), Z7
 	CMPQ         product_update+0(AX), $0x02
-	JNE          skip519
+	JNE          skip531
 	VBROADCASTSD word8000000000000000<>+0(SB), Z8
 	VXORPD       Z8, Z0, Z0
 	VXORPD       Z8, Z1, Z1
@@ -7326,15 +7401,15 @@ panel514:
 	VXORPD       Z8, Z6, Z6
 	VXORPD       Z8, Z7, Z7
 
-skip519:
-skip518:
+skip531:
+skip530:
 	MOVQ  product_b+0(AX), R10
 	LEAQ  (R10)(DI*8), R10
 	MOVQ  product_depth+0(AX), R11
 	TESTQ R11, R11
-	JZ    skip520
+	JZ    skip532
 
-inner521:
+inner533:
 	VBROADCASTSD (R8), Z8
 	VFMADD231PD  (R10), Z8, Z0
 	VFMADD231PD  64(R10), Z8, Z1
@@ -7347,11 +7422,11 @@ inner521:
 	ADDQ         BX, R8
 	ADDQ         SI, R10
 	DECQ         R11
-	JNZ          inner521
+	JNZ          inner533
 
-skip520:
+skip532:
 	CMPQ         product_update+0(AX), $0x02
-	JNE          skip522
+	JNE          skip534
 	VBROADCASTSD word8000000000000000<>+0(SB), Z8
 	VXORPD       Z8, Z0, Z0
 	VXORPD       Z8, Z1, Z1
@@ -7362,7 +7437,7 @@ skip520:
 	VXORPD       Z8, Z6, Z6
 	VXORPD       Z8, Z7, Z7
 
-skip522:
+skip534:
 	MOVQ    product_cRow+0(AX), R8
 	SHLQ    $0x03, R8
 	LEAQ    (R8)(R8*2), R8
@@ -7375,26 +7450,30 @@ skip522:
 	VMOVUPD Z6, 384(R9)
 	VMOVUPD Z7, 448(R9)
 	ADDQ    $0x00000040, DI
-	JMP     panel514
+	JMP     panel526
 
-skip517:
-skip516:
+skip529:
+skip528:
 	CMPQ R8, $0x00000020
-	JG   skip524
+	JG   skip536
 	CMPQ R8, $0x00000018
-	JG   even523
+	JG   even535
 
-skip524:
+skip536:
 	CMPQ R8, $0x00000018
-	JL   skip525
+	JL   skip537
 	MOVQ product_a+0(AX), R8
 	MOVQ product_c+0(AX), R9
 	LEAQ (R9)(DI*8), R9
 	MOVQ product_rows+0(AX), R10
 	CMPQ R10, $0x00000004
-	JL   skip526
+	JL   skip539
 
-loop527:
+loop540:
+	CMPQ         R10, $0x00000009
+	JE           threes538
+	CMPQ         R10, $0x00000006
+	JE           threes538
 	VXORPD       Z0, Z0, Z0
 	VXORPD       Z1, Z1, Z1
 	VXORPD       Z2, Z2, Z2
@@ -7408,7 +7487,7 @@ loop527:
 	VXORPD       Z10, Z10, Z10
 	VXORPD       Z11, Z11, Z11
 	CMPQ         product_update+0(AX), $0x00
-	JE           skip528
+	JE           skip541
 	MOVQ         product_cRow+0(AX), R11
 	SHLQ         $0x03, R11
 	LEAQ         (R11)(R11*2), R12
@@ -7425,7 +7504,7 @@ loop527:
 	VMOVUPD      64(R9)(R12*1), Z10
 	VMOVUPD      128(R9)(R12*1), Z11
 	CMPQ         product_update+0(AX), $0x02
-	JNE          skip529
+	JNE          skip542
 	VBROADCASTSD word8000000000000000<>+0(SB), Z12
 	VXORPD       Z12, Z0, Z0
 	VXORPD       Z12, Z1, Z1
@@ -7440,9 +7519,9 @@ loop527:
 	VXORPD       Z12, Z10, Z10
 	VXORPD       Z12, Z11, Z11
 
-skip529:
+skip542:
 	CMPQ       product_depth+0(AX), $0x20
-	JL         skip530
+	JL         skip543
 	MOVQ       R9, R13
 	LEAQ       (R13)(R11*4), R13
 	PREFETCHT0 (R13)
@@ -7462,16 +7541,16 @@ skip529:
 	PREFETCHT0 128(R13)(R12*1)
 	PREFETCHT0 184(R13)(R12*1)
 
-skip530:
-skip528:
+skip543:
+skip541:
 	MOVQ  R8, R11
 	MOVQ  product_b+0(AX), R12
 	LEAQ  (R12)(DI*8), R12
 	MOVQ  product_depth+0(AX), R13
 	TESTQ R13, R13
-	JZ    skip531
+	JZ    skip544
 
-inner532:
+inner545:
 	VMOVUPD      (R12), Z12
 	VMOVUPD      64(R12), Z13
 	VMOVUPD      128(R12), Z14
@@ -7494,11 +7573,11 @@ inner532:
 	ADDQ         BX, R11
 	ADDQ         SI, R12
 	DECQ         R13
-	JNZ          inner532
+	JNZ          inner545
 
-skip531:
+skip544:
 	CMPQ         product_update+0(AX), $0x02
-	JNE          skip533
+	JNE          skip546
 	VBROADCASTSD word8000000000000000<>+0(SB), Z12
 	VXORPD       Z12, Z0, Z0
 	VXORPD       Z12, Z1, Z1
@@ -7513,7 +7592,7 @@ skip531:
 	VXORPD       Z12, Z10, Z10
 	VXORPD       Z12, Z11, Z11
 
-skip533:
+skip546:
 	MOVQ    product_cRow+0(AX), R11
 	SHLQ    $0x03, R11
 	LEAQ    (R11)(R11*2), R12
@@ -7533,145 +7612,14 @@ skip533:
 	LEAQ    (R8)(CX*4), R8
 	SUBQ    $0x00000004, R10
 	CMPQ    R10, $0x00000004
-	JGE     loop527
-
-skip526:
-	CMPQ         R10, $0x00000001
-	JNE          skip534
-	VXORPD       Z0, Z0, Z0
-	VXORPD       Z1, Z1, Z1
-	VXORPD       Z2, Z2, Z2
-	CMPQ         product_update+0(AX), $0x00
-	JE           skip535
-	MOVQ         product_cRow+0(AX), R11
-	SHLQ         $0x03, R11
-	LEAQ         (R11)(R11*2), R11
-	VMOVUPD      (R9), Z0
-	VMOVUPD      64(R9), Z1
-	VMOVUPD      128(R9), Z2
-	CMPQ         product_update+0(AX), $0x02
-	JNE          skip536
-	VBROADCASTSD word8000000000000000<>+0(SB), Z3
-	VXORPD       Z3, Z0, Z0
-	VXORPD       Z3, Z1, Z1
-	VXORPD       Z3, Z2, Z2
-
-skip536:
-skip535:
-	MOVQ  R8, R11
-	MOVQ  product_b+0(AX), R12
-	LEAQ  (R12)(DI*8), R12
-	MOVQ  product_depth+0(AX), R13
-	TESTQ R13, R13
-	JZ    skip537
-
-inner538:
-	VBROADCASTSD (R11), Z3
-	VFMADD231PD  (R12), Z3, Z0
-	VFMADD231PD  64(R12), Z3, Z1
-	VFMADD231PD  128(R12), Z3, Z2
-	ADDQ         BX, R11
-	ADDQ         SI, R12
-	DECQ         R13
-	JNZ          inner538
-
-skip537:
-	CMPQ         product_update+0(AX), $0x02
-	JNE          skip539
-	VBROADCASTSD word8000000000000000<>+0(SB), Z3
-	VXORPD       Z3, Z0, Z0
-	VXORPD       Z3, Z1, Z1
-	VXORPD       Z3, Z2, Z2
+	JGE     loop540
 
 skip539:
-	MOVQ    product_cRow+0(AX), R11
-	SHLQ    $0x03, R11
-	LEAQ    (R11)(R11*2), R11
-	VMOVUPD Z0, (R9)
-	VMOVUPD Z1, 64(R9)
-	VMOVUPD Z2, 128(R9)
+threes538:
+	CMPQ R10, $0x00000003
+	JL   skip547
 
-skip534:
-	CMPQ         R10, $0x00000002
-	JNE          skip540
-	VXORPD       Z0, Z0, Z0
-	VXORPD       Z1, Z1, Z1
-	VXORPD       Z2, Z2, Z2
-	VXORPD       Z3, Z3, Z3
-	VXORPD       Z4, Z4, Z4
-	VXORPD       Z5, Z5, Z5
-	CMPQ         product_update+0(AX), $0x00
-	JE           skip541
-	MOVQ         product_cRow+0(AX), R11
-	SHLQ         $0x03, R11
-	LEAQ         (R11)(R11*2), R12
-	VMOVUPD      (R9), Z0
-	VMOVUPD      64(R9), Z1
-	VMOVUPD      128(R9), Z2
-	VMOVUPD      (R9)(R11*1), Z3
-	VMOVUPD      64(R9)(R11*1), Z4
-	VMOVUPD      128(R9)(R11*1), Z5
-	CMPQ         product_update+0(AX), $0x02
-	JNE          skip542
-	VBROADCASTSD word8000000000000000<>+0(SB), Z6
-	VXORPD       Z6, Z0, Z0
-	VXORPD       Z6, Z1, Z1
-	VXORPD       Z6, Z2, Z2
-	VXORPD       Z6, Z3, Z3
-	VXORPD       Z6, Z4, Z4
-	VXORPD       Z6, Z5, Z5
-
-skip542:
-skip541:
-	MOVQ  R8, R11
-	MOVQ  product_b+0(AX), R12
-	LEAQ  (R12)(DI*8), R12
-	MOVQ  product_depth+0(AX), R13
-	TESTQ R13, R13
-	JZ    skip543
-
-inner544:
-	VMOVUPD      (R12), Z6
-	VMOVUPD      64(R12), Z7
-	VMOVUPD      128(R12), Z8
-	VBROADCASTSD (R11), Z9
-	VFMADD231PD  Z6, Z9, Z0
-	VFMADD231PD  Z7, Z9, Z1
-	VFMADD231PD  Z8, Z9, Z2
-	VBROADCASTSD (R11)(CX*1), Z9
-	VFMADD231PD  Z6, Z9, Z3
-	VFMADD231PD  Z7, Z9, Z4
-	VFMADD231PD  Z8, Z9, Z5
-	ADDQ         BX, R11
-	ADDQ         SI, R12
-	DECQ         R13
-	JNZ          inner544
-
-skip543:
-	CMPQ         product_update+0(AX), $0x02
-	JNE          skip545
-	VBROADCASTSD word8000000000000000<>+0(SB), Z6
-	VXORPD       Z6, Z0, Z0
-	VXORPD       Z6, Z1, Z1
-	VXORPD       Z6, Z2, Z2
-	VXORPD       Z6, Z3, Z3
-	VXORPD       Z6, Z4, Z4
-	VXORPD       Z6, Z5, Z5
-
-skip545:
-	MOVQ    product_cRow+0(AX), R11
-	SHLQ    $0x03, R11
-	LEAQ    (R11)(R11*2), R12
-	VMOVUPD Z0, (R9)
-	VMOVUPD Z1, 64(R9)
-	VMOVUPD Z2, 128(R9)
-	VMOVUPD Z3, (R9)(R11*1)
-	VMOVUPD Z4, 64(R9)(R11*1)
-	VMOVUPD Z5, 128(R9)(R11*1)
-
-skip540:
-	CMPQ         R10, $0x00000003
-	JNE          skip546
+loop548:
 	VXORPD       Z0, Z0, Z0
 	VXORPD       Z1, Z1, Z1
 	VXORPD       Z2, Z2, Z2
@@ -7682,7 +7630,162 @@ skip540:
 	VXORPD       Z7, Z7, Z7
 	VXORPD       Z8, Z8, Z8
 	CMPQ         product_update+0(AX), $0x00
-	JE           skip547
+	JE           skip549
+	MOVQ         product_cRow+0(AX), R11
+	SHLQ         $0x03, R11
+	LEAQ         (R11)(R11*2), R12
+	VMOVUPD      (R9), Z0
+	VMOVUPD      64(R9), Z1
+	VMOVUPD      128(R9), Z2
+	VMOVUPD      (R9)(R11*1), Z3
+	VMOVUPD      64(R9)(R11*1), Z4
+	VMOVUPD      128(R9)(R11*1), Z5
+	VMOVUPD      (R9)(R11*2), Z6
+	VMOVUPD      64(R9)(R11*2), Z7
+	VMOVUPD      128(R9)(R11*2), Z8
+	CMPQ         product_update+0(AX), $0x02
+	JNE          skip550
+	VBROADCASTSD word8000000000000000<>+0(SB), Z9
+	VXORPD       Z9, Z0, Z0
+	VXORPD       Z9, Z1, Z1
+	VXORPD       Z9, Z2, Z2
+	VXORPD       Z9, Z3, Z3
+	VXORPD       Z9, Z4, Z4
+	VXORPD       Z9, Z5, Z5
+	VXORPD       Z9, Z6, Z6
+	VXORPD       Z9, Z7, Z7
+	VXORPD       Z9, Z8, Z8
+
+skip550:
+skip549:
+	MOVQ  R8, R11
+	MOVQ  product_b+0(AX), R12
+	LEAQ  (R12)(DI*8), R12
+	MOVQ  product_depth+0(AX), R13
+	TESTQ R13, R13
+	JZ    skip551
+
+inner552:
+	VMOVUPD      (R12), Z9
+	VMOVUPD      64(R12), Z10
+	VMOVUPD      128(R12), Z11
+	VBROADCASTSD (R11), Z12
+	VFMADD231PD  Z9, Z12, Z0
+	VFMADD231PD  Z10, Z12, Z1
+	VFMADD231PD  Z11, Z12, Z2
+	VBROADCASTSD (R11)(CX*1), Z12
+	VFMADD231PD  Z9, Z12, Z3
+	VFMADD231PD  Z10, Z12, Z4
+	VFMADD231PD  Z11, Z12, Z5
+	VBROADCASTSD (R11)(CX*2), Z12
+	VFMADD231PD  Z9, Z12, Z6
+	VFMADD231PD  Z10, Z12, Z7
+	VFMADD231PD  Z11, Z12, Z8
+	ADDQ         BX, R11
+	ADDQ         SI, R12
+	DECQ         R13
+	JNZ          inner552
+
+skip551:
+	CMPQ         product_update+0(AX), $0x02
+	JNE          skip553
+	VBROADCASTSD word8000000000000000<>+0(SB), Z9
+	VXORPD       Z9, Z0, Z0
+	VXORPD       Z9, Z1, Z1
+	VXORPD       Z9, Z2, Z2
+	VXORPD       Z9, Z3, Z3
+	VXORPD       Z9, Z4, Z4
+	VXORPD       Z9, Z5, Z5
+	VXORPD       Z9, Z6, Z6
+	VXORPD       Z9, Z7, Z7
+	VXORPD       Z9, Z8, Z8
+
+skip553:
+	MOVQ    product_cRow+0(AX), R11
+	SHLQ    $0x03, R11
+	LEAQ    (R11)(R11*2), R12
+	VMOVUPD Z0, (R9)
+	VMOVUPD Z1, 64(R9)
+	VMOVUPD Z2, 128(R9)
+	VMOVUPD Z3, (R9)(R11*1)
+	VMOVUPD Z4, 64(R9)(R11*1)
+	VMOVUPD Z5, 128(R9)(R11*1)
+	VMOVUPD Z6, (R9)(R11*2)
+	VMOVUPD Z7, 64(R9)(R11*2)
+	VMOVUPD Z8, 128(R9)(R11*2)
+	ADDQ    R12, R9
+	ADDQ    DX, R8
+	SUBQ    $0x00000003, R10
+	CMPQ    R10, $0x00000003
+	JGE     loop548
+
+skip547:
+	CMPQ         R10, $0x00000001
+	JNE          skip554
+	VXORPD       Z0, Z0, Z0
+	VXORPD       Z1, Z1, Z1
+	VXORPD       Z2, Z2, Z2
+	CMPQ         product_update+0(AX), $0x00
+	JE           skip555
+	MOVQ         product_cRow+0(AX), R11
+	SHLQ         $0x03, R11
+	LEAQ         (R11)(R11*2), R11
+	VMOVUPD      (R9), Z0
+	VMOVUPD      64(R9), Z1
+	VMOVUPD      128(R9), Z2
+	CMPQ         product_update+0(AX), $0x02
+	JNE          skip556
+	VBROADCASTSD word8000000000000000<>+0(SB), Z3
+	VXORPD       Z3, Z0, Z0
+	VXORPD       Z3, Z1, Z1
+	VXORPD       Z3, Z2, Z2
+
+skip556:
+skip555:
+	MOVQ  R8, R11
+	MOVQ  product_b+0(AX), R12
+	LEAQ  (R12)(DI*8), R12
+	MOVQ  product_depth+0(AX), R13
+	TESTQ R13, R13
+	JZ    skip557
+
+inner558:
+	VBROADCASTSD (R11), Z3
+	VFMADD231PD  (R12), Z3, Z0
+	VFMADD231PD  64(R12), Z3, Z1
+	VFMADD231PD  128(R12), Z3, Z2
+	ADDQ         BX, R11
+	ADDQ         SI, R12
+	DECQ         R13
+	JNZ          inner558
+
+skip557:
+	CMPQ         product_update+0(AX), $0x02
+	JNE          skip559
+	VBROADCASTSD word8000000000000000<>+0(SB), Z3
+	VXORPD       Z3, Z0, Z0
+	VXORPD       Z3, Z1, Z1
+	VXORPD       Z3, Z2, Z2
+
+skip559:
+	MOVQ    product_cRow+0(AX), R11
+	SHLQ    $0x03, R11
+	LEAQ    (R11)(R11*2), R11
+	VMOVUPD Z0, (R9)
+	VMOVUPD Z1, 64(R9)
+	VMOVUPD Z2, 128(R9)
+
+skip554:
+	CMPQ         R10, $0x00000002
+	JNE          skip560
+	VXORPD       Z0, Z0, Z0
+	VXORPD       Z1, Z1, Z1
+	VXORPD       Z2, Z2, Z2
+	VXORPD       Z3, Z3, Z3
+	VXORPD       Z4, Z4, Z4
+	VXORPD       Z5, Z5, Z5
+	CMPQ         product_update+0(AX), $0x00
+	JE           skip561
 	MOVQ         product_cRow+0(AX), R10
 	SHLQ         $0x03, R10
 	LEAQ         (R10)(R10*2), R11
@@ -7692,66 +7795,53 @@ skip540:
 	VMOVUPD      (R9)(R10*1), Z3
 	VMOVUPD      64(R9)(R10*1), Z4
 	VMOVUPD      128(R9)(R10*1), Z5
-	VMOVUPD      (R9)(R10*2), Z6
-	VMOVUPD      64(R9)(R10*2), Z7
-	VMOVUPD      128(R9)(R10*2), Z8
 	CMPQ         product_update+0(AX), $0x02
-	JNE          skip548
-	VBROADCASTSD word8000000000000000<>+0(SB), Z9
-	VXORPD       Z9, Z0, Z0
-	VXORPD       Z9, Z1, Z1
-	VXORPD       Z9, Z2, Z2
-	VXORPD       Z9, Z3, Z3
-	VXORPD       Z9, Z4, Z4
-	VXORPD       Z9, Z5, Z5
-	VXORPD       Z9, Z6, Z6
-	VXORPD       Z9, Z7, Z7
-	VXORPD       Z9, Z8, Z8
+	JNE          skip562
+	VBROADCASTSD word8000000000000000<>+0(SB), Z6
+	VXORPD       Z6, Z0, Z0
+	VXORPD       Z6, Z1, Z1
+	VXORPD       Z6, Z2, Z2
+	VXORPD       Z6, Z3, Z3
+	VXORPD       Z6, Z4, Z4
+	VXORPD       Z6, Z5, Z5
 
-skip548:
-skip547:
+skip562:
+skip561:
 	MOVQ  product_b+0(AX), R10
 	LEAQ  (R10)(DI*8), R10
 	MOVQ  product_depth+0(AX), R11
 	TESTQ R11, R11
-	JZ    skip549
+	JZ    skip563
 
-inner550:
-	VMOVUPD      (R10), Z9
-	VMOVUPD      64(R10), Z10
-	VMOVUPD      128(R10), Z11
-	VBROADCASTSD (R8), Z12
-	VFMADD231PD  Z9, Z12, Z0
-	VFMADD231PD  Z10, Z12, Z1
-	VFMADD231PD  Z11, Z12, Z2
-	VBROADCASTSD (R8)(CX*1), Z12
-	VFMADD231PD  Z9, Z12, Z3
-	VFMADD231PD  Z10, Z12, Z4
-	VFMADD231PD  Z11, Z12, Z5
-	VBROADCASTSD (R8)(CX*2), Z12
-	VFMADD231PD  Z9, Z12, Z6
-	VFMADD231PD  Z10, Z12, Z7
-	VFMADD231PD  Z11, Z12, Z8
+inner564:
+	VMOVUPD      (R10), Z6
+	VMOVUPD      64(R10), Z7
+	VMOVUPD      128(R10), Z8
+	VBROADCASTSD (R8), Z9
+	VFMADD231PD  Z6, Z9, Z0
+	VFMADD231PD  Z7, Z9, Z1
+	VFMADD231PD  Z8, Z9, Z2
+	VBROADCASTSD (R8)(CX*1), Z9
+	VFMADD231PD  Z6, Z9, Z3
+	VFMADD231PD  Z7, Z9, Z4
+	VFMADD231PD  Z8, Z9, Z5
 	ADDQ         BX, R8
 	ADDQ         SI, R10
 	DECQ         R11
-	JNZ          inner550
+	JNZ          inner564
 
-skip549:
+skip563:
 	CMPQ         product_update+0(AX), $0x02
-	JNE          skip551
-	VBROADCASTSD word8000000000000000<>+0(SB), Z9
-	VXORPD       Z9, Z0, Z0
-	VXORPD       Z9, Z1, Z1
-	VXORPD       Z9, Z2, Z2
-	VXORPD       Z9, Z3, Z3
-	VXORPD       Z9, Z4, Z4
-	VXORPD       Z9, Z5, Z5
-	VXORPD       Z9, Z6, Z6
-	VXORPD       Z9, Z7, Z7
-	VXORPD       Z9, Z8, Z8
+	JNE          skip565
+	VBROADCASTSD word8000000000000000<>+0(SB), Z6
+	VXORPD       Z6, Z0, Z0
+	VXORPD       Z6, Z1, Z1
+	VXORPD       Z6, Z2, Z2
+	VXORPD       Z6, Z3, Z3
+	VXORPD       Z6, Z4, Z4
+	VXORPD       Z6, Z5, Z5
 
-skip551:
+skip565:
 	MOVQ    product_cRow+0(AX), R8
 	SHLQ    $0x03, R8
 	LEAQ    (R8)(R8*2), R10
@@ -7761,17 +7851,14 @@ skip551:
 	VMOVUPD Z3, (R9)(R8*1)
 	VMOVUPD Z4, 64(R9)(R8*1)
 	VMOVUPD Z5, 128(R9)(R8*1)
-	VMOVUPD Z6, (R9)(R8*2)
-	VMOVUPD Z7, 64(R9)(R8*2)
-	VMOVUPD Z8, 128(R9)(R8*2)
 
-skip546:
+skip560:
 	ADDQ $0x00000018, DI
-	JMP  panel514
+	JMP  panel526
 
-skip525:
+skip537:
 	CMPQ     R8, $0x00000011
-	JL       skip552
+	JL       skip566
 	MOVQ     product_cols+0(AX), R8
 	ANDQ     $0x00000007, R8
 	LEAQ     masks<>+64(SB), R9
@@ -7784,9 +7871,13 @@ skip525:
 	LEAQ     (R9)(DI*8), R9
 	MOVQ     product_rows+0(AX), R10
 	CMPQ     R10, $0x00000004
-	JL       skip553
+	JL       skip568
 
-loop554:
+loop569:
+	CMPQ         R10, $0x00000009
+	JE           threes567
+	CMPQ         R10, $0x00000006
+	JE           threes567
 	VXORPD       Z0, Z0, Z0
 	VXORPD       Z1, Z1, Z1
 	VXORPD       Z2, Z2, Z2
@@ -7800,7 +7891,7 @@ loop554:
 	VXORPD       Z10, Z10, Z10
 	VXORPD       Z11, Z11, Z11
 	CMPQ         product_update+0(AX), $0x00
-	JE           skip555
+	JE           skip570
 	MOVQ         product_cRow+0(AX), R11
 	SHLQ         $0x03, R11
 	LEAQ         (R11)(R11*2), R12
@@ -7821,7 +7912,7 @@ loop554:
 	VMOVUPD.Z    128(R9)(R12*1), K1, Z11
 	VMOVUPD      Z11, Z11
 	CMPQ         product_update+0(AX), $0x02
-	JNE          skip556
+	JNE          skip571
 	VBROADCASTSD word8000000000000000<>+0(SB), Z12
 	VXORPD       Z12, Z0, Z0
 	VXORPD       Z12, Z1, Z1
@@ -7836,9 +7927,9 @@ loop554:
 	VXORPD       Z12, Z10, Z10
 	VXORPD       Z12, Z11, Z11
 
-skip556:
+skip571:
 	CMPQ       product_depth+0(AX), $0x20
-	JL         skip557
+	JL         skip572
 	MOVQ       R9, R13
 	LEAQ       (R13)(R11*4), R13
 	PREFETCHT0 (R13)
@@ -7858,16 +7949,16 @@ skip556:
 	PREFETCHT0 128(R13)(R12*1)
 	PREFETCHT0 184(R13)(R12*1)
 
-skip557:
-skip555:
+skip572:
+skip570:
 	MOVQ  R8, R11
 	MOVQ  product_b+0(AX), R12
 	LEAQ  (R12)(DI*8), R12
 	MOVQ  product_depth+0(AX), R13
 	TESTQ R13, R13
-	JZ    skip558
+	JZ    skip573
 
-inner559:
+inner574:
 	VMOVUPD      (R12), Z12
 	VMOVUPD      64(R12), Z13
 	VMOVUPD.Z    128(R12), K1, Z14
@@ -7890,11 +7981,11 @@ inner559:
 	ADDQ         BX, R11
 	ADDQ         SI, R12
 	DECQ         R13
-	JNZ          inner559
+	JNZ          inner574
 
-skip558:
+skip573:
 	CMPQ         product_update+0(AX), $0x02
-	JNE          skip560
+	JNE          skip575
 	VBROADCASTSD word8000000000000000<>+0(SB), Z12
 	VXORPD       Z12, Z0, Z0
 	VXORPD       Z12, Z1, Z1
@@ -7909,7 +8000,7 @@ skip558:
 	VXORPD       Z12, Z10, Z10
 	VXORPD       Z12, Z11, Z11
 
-skip560:
+skip575:
 	MOVQ    product_cRow+0(AX), R11
 	SHLQ    $0x03, R11
 	LEAQ    (R11)(R11*2), R12
@@ -7931,81 +8022,25 @@ skip560:
 	LEAQ    (R8)(CX*4), R8
 	SUBQ    $0x00000004, R10
 	CMPQ    R10, $0x00000004
-	JGE     loop554
+	JGE     loop569
 
-skip553:
-	CMPQ         R10, $0x00000001
-	JNE          skip561
-	VXORPD       Z0, Z0, Z0
-	VXORPD       Z1, Z1, Z1
-	VXORPD       Z2, Z2, Z2
-	CMPQ         product_update+0(AX), $0x00
-	JE           skip562
-	MOVQ         product_cRow+0(AX), R11
-	SHLQ         $0x03, R11
-	LEAQ         (R11)(R11*2), R11
-	VMOVUPD      (R9), Z0
-	VMOVUPD      64(R9), Z1
-	VMOVUPD.Z    128(R9), K1, Z2
-	VMOVUPD      Z2, Z2
-	CMPQ         product_update+0(AX), $0x02
-	JNE          skip563
-	VBROADCASTSD word8000000000000000<>+0(SB), Z3
-	VXORPD       Z3, Z0, Z0
-	VXORPD       Z3, Z1, Z1
-	VXORPD       Z3, Z2, Z2
+skip568:
+threes567:
+	CMPQ R10, $0x00000003
+	JL   skip576
 
-skip563:
-skip562:
-	MOVQ  R8, R11
-	MOVQ  product_b+0(AX), R12
-	LEAQ  (R12)(DI*8), R12
-	MOVQ  product_depth+0(AX), R13
-	TESTQ R13, R13
-	JZ    skip564
-
-inner565:
-	VMOVUPD      (R12), Z3
-	VMOVUPD      64(R12), Z4
-	VMOVUPD.Z    128(R12), K1, Z5
-	VBROADCASTSD (R11), Z6
-	VFMADD231PD  Z3, Z6, Z0
-	VFMADD231PD  Z4, Z6, Z1
-	VFMADD231PD  Z5, Z6, Z2
-	ADDQ         BX, R11
-	ADDQ         SI, R12
-	DECQ         R13
-	JNZ          inner565
-
-skip564:
-	CMPQ         product_update+0(AX), $0x02
-	JNE          skip566
-	VBROADCASTSD word8000000000000000<>+0(SB), Z3
-	VXORPD       Z3, Z0, Z0
-	VXORPD       Z3, Z1, Z1
-	VXORPD       Z3, Z2, Z2
-
-skip566:
-	MOVQ    product_cRow+0(AX), R11
-	SHLQ    $0x03, R11
-	LEAQ    (R11)(R11*2), R11
-	VMOVUPD Z0, (R9)
-	VMOVUPD Z1, 64(R9)
-	MOVQ    product_cols+0(AX), R11
-	ANDQ    $0x00000007, R11
-	VMOVUPD Z2, K1, 128(R9)
-
-skip561:
-	CMPQ         R10, $0x00000002
-	JNE          skip567
+loop577:
 	VXORPD       Z0, Z0, Z0
 	VXORPD       Z1, Z1, Z1
 	VXORPD       Z2, Z2, Z2
 	VXORPD       Z3, Z3, Z3
 	VXORPD       Z4, Z4, Z4
 	VXORPD       Z5, Z5, Z5
+	VXORPD       Z6, Z6, Z6
+	VXORPD       Z7, Z7, Z7
+	VXORPD       Z8, Z8, Z8
 	CMPQ         product_update+0(AX), $0x00
-	JE           skip568
+	JE           skip578
 	MOVQ         product_cRow+0(AX), R11
 	SHLQ         $0x03, R11
 	LEAQ         (R11)(R11*2), R12
@@ -8017,54 +8052,68 @@ skip561:
 	VMOVUPD      64(R9)(R11*1), Z4
 	VMOVUPD.Z    128(R9)(R11*1), K1, Z5
 	VMOVUPD      Z5, Z5
+	VMOVUPD      (R9)(R11*2), Z6
+	VMOVUPD      64(R9)(R11*2), Z7
+	VMOVUPD.Z    128(R9)(R11*2), K1, Z8
+	VMOVUPD      Z8, Z8
 	CMPQ         product_update+0(AX), $0x02
-	JNE          skip569
-	VBROADCASTSD word8000000000000000<>+0(SB), Z6
-	VXORPD       Z6, Z0, Z0
-	VXORPD       Z6, Z1, Z1
-	VXORPD       Z6, Z2, Z2
-	VXORPD       Z6, Z3, Z3
-	VXORPD       Z6, Z4, Z4
-	VXORPD       Z6, Z5, Z5
+	JNE          skip579
+	VBROADCASTSD word8000000000000000<>+0(SB), Z9
+	VXORPD       Z9, Z0, Z0
+	VXORPD       Z9, Z1, Z1
+	VXORPD       Z9, Z2, Z2
+	VXORPD       Z9, Z3, Z3
+	VXORPD       Z9, Z4, Z4
+	VXORPD       Z9, Z5, Z5
+	VXORPD       Z9, Z6, Z6
+	VXORPD       Z9, Z7, Z7
+	VXORPD       Z9, Z8, Z8
 
-skip569:
-skip568:
+skip579:
+skip578:
 	MOVQ  R8, R11
 	MOVQ  product_b+0(AX), R12
 	LEAQ  (R12)(DI*8), R12
 	MOVQ  product_depth+0(AX), R13
 	TESTQ R13, R13
-	JZ    skip570
+	JZ    skip580
 
-inner571:
-	VMOVUPD      (R12), Z6
-	VMOVUPD      64(R12), Z7
-	VMOVUPD.Z    128(R12), K1, Z8
-	VBROADCASTSD (R11), Z9
-	VFMADD231PD  Z6, Z9, Z0
-	VFMADD231PD  Z7, Z9, Z1
-	VFMADD231PD  Z8, Z9, Z2
-	VBROADCASTSD (R11)(CX*1), Z9
-	VFMADD231PD  Z6, Z9, Z3
-	VFMADD231PD  Z7, Z9, Z4
-	VFMADD231PD  Z8, Z9, Z5
+inner581:
+	VMOVUPD      (R12), Z9
+	VMOVUPD      64(R12), Z10
+	VMOVUPD.Z    128(R12), K1, Z11
+	VBROADCASTSD (R11), Z12
+	VFMADD231PD  Z9, Z12, Z0
+	VFMADD231PD  Z10, Z12, Z1
+	VFMADD231PD  Z11, Z12, Z2
+	VBROADCASTSD (R11)(CX*1), Z12
+	VFMADD231PD  Z9, Z12, Z3
+	VFMADD231PD  Z10, Z12, Z4
+	VFMADD231PD  Z11, Z12, Z5
+	VBROADCASTSD (R11)(CX*2), Z12
+	VFMADD231PD  Z9, Z12, Z6
+	VFMADD231PD  Z10, Z12, Z7
+	VFMADD231PD  Z11, Z12, Z8
 	ADDQ         BX, R11
 	ADDQ         SI, R12
 	DECQ         R13
-	JNZ          inner571
+	JNZ          inner581
 
-skip570:
+skip580:
 	CMPQ         product_update+0(AX), $0x02
-	JNE          skip572
-	VBROADCASTSD word8000000000000000<>+0(SB), Z6
-	VXORPD       Z6, Z0, Z0
-	VXORPD       Z6, Z1, Z1
-	VXORPD       Z6, Z2, Z2
-	VXORPD       Z6, Z3, Z3
-	VXORPD       Z6, Z4, Z4
-	VXORPD       Z6, Z5, Z5
+	JNE          skip582
+	VBROADCASTSD word8000000000000000<>+0(SB), Z9
+	VXORPD       Z9, Z0, Z0
+	VXORPD       Z9, Z1, Z1
+	VXORPD       Z9, Z2, Z2
+	VXORPD       Z9, Z3, Z3
+	VXORPD       Z9, Z4, Z4
+	VXORPD       Z9, Z5, Z5
+	VXORPD       Z9, Z6, Z6
+	VXORPD       Z9, Z7, Z7
+	VXORPD       Z9, Z8, Z8
 
-skip572:
+skip582:
 	MOVQ    product_cRow+0(AX), R11
 	SHLQ    $0x03, R11
 	LEAQ    (R11)(R11*2), R12
@@ -8072,25 +8121,92 @@ skip572:
 	VMOVUPD Z1, 64(R9)
 	VMOVUPD Z3, (R9)(R11*1)
 	VMOVUPD Z4, 64(R9)(R11*1)
-	MOVQ    product_cols+0(AX), R12
-	ANDQ    $0x00000007, R12
+	VMOVUPD Z6, (R9)(R11*2)
+	VMOVUPD Z7, 64(R9)(R11*2)
+	MOVQ    product_cols+0(AX), R13
+	ANDQ    $0x00000007, R13
 	VMOVUPD Z2, K1, 128(R9)
 	VMOVUPD Z5, K1, 128(R9)(R11*1)
+	VMOVUPD Z8, K1, 128(R9)(R11*2)
+	ADDQ    R12, R9
+	ADDQ    DX, R8
+	SUBQ    $0x00000003, R10
+	CMPQ    R10, $0x00000003
+	JGE     loop577
 
-skip567:
-	CMPQ         R10, $0x00000003
-	JNE          skip573
+skip576:
+	CMPQ         R10, $0x00000001
+	JNE          skip583
+	VXORPD       Z0, Z0, Z0
+	VXORPD       Z1, Z1, Z1
+	VXORPD       Z2, Z2, Z2
+	CMPQ         product_update+0(AX), $0x00
+	JE           skip584
+	MOVQ         product_cRow+0(AX), R11
+	SHLQ         $0x03, R11
+	LEAQ         (R11)(R11*2), R11
+	VMOVUPD      (R9), Z0
+	VMOVUPD      64(R9), Z1
+	VMOVUPD.Z    128(R9), K1, Z2
+	VMOVUPD      Z2, Z2
+	CMPQ         product_update+0(AX), $0x02
+	JNE          skip585
+	VBROADCASTSD word8000000000000000<>+0(SB), Z3
+	VXORPD       Z3, Z0, Z0
+	VXORPD       Z3, Z1, Z1
+	VXORPD       Z3, Z2, Z2
+
+skip585:
+skip584:
+	MOVQ  R8, R11
+	MOVQ  product_b+0(AX), R12
+	LEAQ  (R12)(DI*8), R12
+	MOVQ  product_depth+0(AX), R13
+	TESTQ R13, R13
+	JZ    skip586
+
+inner587:
+	VMOVUPD      (R12), Z3
+	VMOVUPD      64(R12), Z4
+	VMOVUPD.Z    128(R12), K1, Z5
+	VBROADCASTSD (R11), Z6
+	VFMADD231PD  Z3, Z6, Z0
+	VFMADD231PD  Z4, Z6, Z1
+	VFMADD231PD  Z5, Z6, Z2
+	ADDQ         BX, R11
+	ADDQ         SI, R12
+	DECQ         R13
+	JNZ          inner587
+
+skip586:
+	CMPQ         product_update+0(AX), $0x02
+	JNE          skip588
+	VBROADCASTSD word8000000000000000<>+0(SB), Z3
+	VXORPD       Z3, Z0, Z0
+	VXORPD       Z3, Z1, Z1
+	VXORPD       Z3, Z2, Z2
+
+skip588:
+	MOVQ    product_cRow+0(AX), R11
+	SHLQ    $0x03, R11
+	LEAQ    (R11)(R11*2), R11
+	VMOVUPD Z0, (R9)
+	VMOVUPD Z1, 64(R9)
+	MOVQ    product_cols+0(AX), R11
+	ANDQ    $0x00000007, R11
+	VMOVUPD Z2, K1, 128(R9)
+
+skip583:
+	CMPQ         R10, $0x00000002
+	JNE          skip589
 	VXORPD       Z0, Z0, Z0
 	VXORPD       Z1, Z1, Z1
 	VXORPD       Z2, Z2, Z2
 	VXORPD       Z3, Z3, Z3
 	VXORPD       Z4, Z4, Z4
 	VXORPD       Z5, Z5, Z5
-	VXORPD       Z6, Z6, Z6
-	VXORPD       Z7, Z7, Z7
-	VXORPD       Z8, Z8, Z8
 	CMPQ         product_update+0(AX), $0x00
-	JE           skip574
+	JE           skip590
 	MOVQ         product_cRow+0(AX), R10
 	SHLQ         $0x03, R10
 	LEAQ         (R10)(R10*2), R11
@@ -8102,67 +8218,53 @@ skip567:
 	VMOVUPD      64(R9)(R10*1), Z4
 	VMOVUPD.Z    128(R9)(R10*1), K1, Z5
 	VMOVUPD      Z5, Z5
-	VMOVUPD      (R9)(R10*2), Z6
-	VMOVUPD      64(R9)(R10*2), Z7
-	VMOVUPD.Z    128(R9)(R10*2), K1, Z8
-	VMOVUPD      Z8, Z8
 	CMPQ         product_update+0(AX), $0x02
-	JNE          skip575
-	VBROADCASTSD word8000000000000000<>+0(SB), Z9
-	VXORPD       Z9, Z0, Z0
-	VXORPD       Z9, Z1, Z1
-	VXORPD       Z9, Z2, Z2
-	VXORPD       Z9, Z3, Z3
-	VXORPD       Z9, Z4, Z4
-	VXORPD       Z9, Z5, Z5
-	VXORPD       Z9, Z6, Z6
-	VXORPD       Z9, Z7, Z7
-	VXORPD       Z9, Z8, Z8
+	JNE          skip591
+	VBROADCASTSD word8000000000000000<>+0(SB), Z6
+	VXORPD       Z6, Z0, Z0
+	VXORPD       Z6, Z1, Z1
+	VXORPD       Z6, Z2, Z2
+	VXORPD       Z6, Z3, Z3
+	VXORPD       Z6, Z4, Z4
+	VXORPD       Z6, Z5, Z5
 
-skip575:
-skip574:
+skip591:
+skip590:
 	MOVQ  product_b+0(AX), R10
 	LEAQ  (R10)(DI*8), R10
 	MOVQ  product_depth+0(AX), R11
 	TESTQ R11, R11
-	JZ    skip576
+	JZ    skip592
 
-inner577:
-	VMOVUPD      (R10), Z9
-	VMOVUPD      64(R10), Z10
-	VMOVUPD.Z    128(R10), K1, Z11
-	VBROADCASTSD (R8), Z12
-	VFMADD231PD  Z9, Z12, Z0
-	VFMADD231PD  Z10, Z12, Z1
-	VFMADD231PD  Z11, Z12, Z2
-	VBROADCASTSD (R8)(CX*1), Z12
-	VFMADD231PD  Z9, Z12, Z3
-	VFMADD231PD  Z10, Z12, Z4
-	VFMADD231PD  Z11, Z12, Z5
-	VBROADCASTSD (R8)(CX*2), Z12
-	VFMADD231PD  Z9, Z12, Z6
-	VFMADD231PD  Z10, Z12, Z7
-	VFMADD231PD  Z11, Z12, Z8
+inner593:
+	VMOVUPD      (R10), Z6
+	VMOVUPD      64(R10), Z7
+	VMOVUPD.Z    128(R10), K1, Z8
+	VBROADCASTSD (R8), Z9
+	VFMADD231PD  Z6, Z9, Z0
+	VFMADD231PD  Z7, Z9, Z1
+	VFMADD231PD  Z8, Z9, Z2
+	VBROADCASTSD (R8)(CX*1), Z9
+	VFMADD231PD  Z6, Z9, Z3
+	VFMADD231PD  Z7, Z9, Z4
+	VFMADD231PD  Z8, Z9, Z5
 	ADDQ         BX, R8
 	ADDQ         SI, R10
 	DECQ         R11
-	JNZ          inner577
+	JNZ          inner593
 
-skip576:
+skip592:
 	CMPQ         product_update+0(AX), $0x02
-	JNE          skip578
-	VBROADCASTSD word8000000000000000<>+0(SB), Z9
-	VXORPD       Z9, Z0, Z0
-	VXORPD       Z9, Z1, Z1
-	VXORPD       Z9, Z2, Z2
-	VXORPD       Z9, Z3, Z3
-	VXORPD       Z9, Z4, Z4
-	VXORPD       Z9, Z5, Z5
-	VXORPD       Z9, Z6, Z6
-	VXORPD       Z9, Z7, Z7
-	VXORPD       Z9, Z8, Z8
+	JNE          skip594
+	VBROADCASTSD word8000000000000000<>+0(SB), Z6
+	VXORPD       Z6, Z0, Z0
+	VXORPD       Z6, Z1, Z1
+	VXORPD       Z6, Z2, Z2
+	VXORPD       Z6, Z3, Z3
+	VXORPD       Z6, Z4, Z4
+	VXORPD       Z6, Z5, Z5
 
-skip578:
+skip594:
 	MOVQ    product_cRow+0(AX), R8
 	SHLQ    $0x03, R8
 	LEAQ    (R8)(R8*2), R10
@@ -8170,30 +8272,31 @@ skip578:
 	VMOVUPD Z1, 64(R9)
 	VMOVUPD Z3, (R9)(R8*1)
 	VMOVUPD Z4, 64(R9)(R8*1)
-	VMOVUPD Z6, (R9)(R8*2)
-	VMOVUPD Z7, 64(R9)(R8*2)
 	MOVQ    product_cols+0(AX), R10
 	ANDQ    $0x00000007, R10
 	VMOVUPD Z2, K1, 128(R9)
 	VMOVUPD Z5, K1, 128(R9)(R8*1)
-	VMOVUPD Z8, K1, 128(R9)(R8*2)
 
-skip573:
+skip589:
 	ADDQ $0x00000018, DI
-	JMP  panel514
+	JMP  panel526
 
-skip552:
-even523:
+skip566:
+even535:
 	CMPQ R8, $0x00000010
-	JL   skip579
+	JL   skip595
 	MOVQ product_a+0(AX), R8
 	MOVQ product_c+0(AX), R9
 	LEAQ (R9)(DI*8), R9
 	MOVQ product_rows+0(AX), R10
 	CMPQ R10, $0x00000004
-	JL   skip580
+	JL   skip597
 
-loop581:
+loop598:
+	CMPQ         R10, $0x00000009
+	JE           threes596
+	CMPQ         R10, $0x00000006
+	JE           threes596
 	VXORPD       Z0, Z0, Z0
 	VXORPD       Z1, Z1, Z1
 	VXORPD       Z2, Z2, Z2
@@ -8203,7 +8306,7 @@ loop581:
 	VXORPD       Z6, Z6, Z6
 	VXORPD       Z7, Z7, Z7
 	CMPQ         product_update+0(AX), $0x00
-	JE           skip582
+	JE           skip599
 	MOVQ         product_cRow+0(AX), R11
 	SHLQ         $0x03, R11
 	LEAQ         (R11)(R11*2), R12
@@ -8216,7 +8319,7 @@ loop581:
 	VMOVUPD      (R9)(R12*1), Z6
 	VMOVUPD      64(R9)(R12*1), Z7
 	CMPQ         product_update+0(AX), $0x02
-	JNE          skip583
+	JNE          skip600
 	VBROADCASTSD word8000000000000000<>+0(SB), Z8
 	VXORPD       Z8, Z0, Z0
 	VXORPD       Z8, Z1, Z1
@@ -8227,9 +8330,9 @@ loop581:
 	VXORPD       Z8, Z6, Z6
 	VXORPD       Z8, Z7, Z7
 
-skip583:
+skip600:
 	CMPQ       product_depth+0(AX), $0x20
-	JL         skip584
+	JL         skip601
 	MOVQ       R9, R13
 	LEAQ       (R13)(R11*4), R13
 	PREFETCHT0 (R13)
@@ -8245,16 +8348,16 @@ skip583:
 	PREFETCHT0 64(R13)(R12*1)
 	PREFETCHT0 120(R13)(R12*1)
 
-skip584:
-skip582:
+skip601:
+skip599:
 	MOVQ  R8, R11
 	MOVQ  product_b+0(AX), R12
 	LEAQ  (R12)(DI*8), R12
 	MOVQ  product_depth+0(AX), R13
 	TESTQ R13, R13
-	JZ    skip585
+	JZ    skip602
 
-inner586:
+inner603:
 	VMOVUPD      (R12), Z8
 	VMOVUPD      64(R12), Z9
 	VBROADCASTSD (R11), Z10
@@ -8272,11 +8375,11 @@ inner586:
 	ADDQ         BX, R11
 	ADDQ         SI, R12
 	DECQ         R13
-	JNZ          inner586
+	JNZ          inner603
 
-skip585:
+skip602:
 	CMPQ         product_update+0(AX), $0x02
-	JNE          skip587
+	JNE          skip604
 	VBROADCASTSD word8000000000000000<>+0(SB), Z8
 	VXORPD       Z8, Z0, Z0
 	VXORPD       Z8, Z1, Z1
@@ -8287,7 +8390,7 @@ skip585:
 	VXORPD       Z8, Z6, Z6
 	VXORPD       Z8, Z7, Z7
 
-skip587:
+skip604:
 	MOVQ    product_cRow+0(AX), R11
 	SHLQ    $0x03, R11
 	LEAQ    (R11)(R11*2), R12
@@ -8303,126 +8406,14 @@ skip587:
 	LEAQ    (R8)(CX*4), R8
 	SUBQ    $0x00000004, R10
 	CMPQ    R10, $0x00000004
-	JGE     loop581
-
-skip580:
-	CMPQ         R10, $0x00000001
-	JNE          skip588
-	VXORPD       Z0, Z0, Z0
-	VXORPD       Z1, Z1, Z1
-	CMPQ         product_update+0(AX), $0x00
-	JE           skip589
-	MOVQ         product_cRow+0(AX), R11
-	SHLQ         $0x03, R11
-	LEAQ         (R11)(R11*2), R11
-	VMOVUPD      (R9), Z0
-	VMOVUPD      64(R9), Z1
-	CMPQ         product_update+0(AX), $0x02
-	JNE          skip590
-	VBROADCASTSD word8000000000000000<>+0(SB), Z2
-	VXORPD       Z2, Z0, Z0
-	VXORPD       Z2, Z1, Z1
-
-skip590:
-skip589:
-	MOVQ  R8, R11
-	MOVQ  product_b+0(AX), R12
-	LEAQ  (R12)(DI*8), R12
-	MOVQ  product_depth+0(AX), R13
-	TESTQ R13, R13
-	JZ    skip591
-
-inner592:
-	VBROADCASTSD (R11), Z2
-	VFMADD231PD  (R12), Z2, Z0
-	VFMADD231PD  64(R12), Z2, Z1
-	ADDQ         BX, R11
-	ADDQ         SI, R12
-	DECQ         R13
-	JNZ          inner592
-
-skip591:
-	CMPQ         product_update+0(AX), $0x02
-	JNE          skip593
-	VBROADCASTSD word8000000000000000<>+0(SB), Z2
-	VXORPD       Z2, Z0, Z0
-	VXORPD       Z2, Z1, Z1
-
-skip593:
-	MOVQ    product_cRow+0(AX), R11
-	SHLQ    $0x03, R11
-	LEAQ    (R11)(R11*2), R11
-	VMOVUPD Z0, (R9)
-	VMOVUPD Z1, 64(R9)
-
-skip588:
-	CMPQ         R10, $0x00000002
-	JNE          skip594
-	VXORPD       Z0, Z0, Z0
-	VXORPD       Z1, Z1, Z1
-	VXORPD       Z2, Z2, Z2
-	VXORPD       Z3, Z3, Z3
-	CMPQ         product_update+0(AX), $0x00
-	JE           skip595
-	MOVQ         product_cRow+0(AX), R11
-	SHLQ         $0x03, R11
-	LEAQ         (R11)(R11*2), R12
-	VMOVUPD      (R9), Z0
-	VMOVUPD      64(R9), Z1
-	VMOVUPD      (R9)(R11*1), Z2
-	VMOVUPD      64(R9)(R11*1), Z3
-	CMPQ         product_update+0(AX), $0x02
-	JNE          skip596
-	VBROADCASTSD word8000000000000000<>+0(SB), Z4
-	VXORPD       Z4, Z0, Z0
-	VXORPD       Z4, Z1, Z1
-	VXORPD       Z4, Z2, Z2
-	VXORPD       Z4, Z3, Z3
-
-skip596:
-skip595:
-	MOVQ  R8, R11
-	MOVQ  product_b+0(AX), R12
-	LEAQ  (R12)(DI*8), R12
-	MOVQ  product_depth+0(AX), R13
-	TESTQ R13, R13
-	JZ    skip597
-
-inner598:
-	VMOVUPD      (R12), Z4
-	VMOVUPD      64(R12), Z5
-	VBROADCASTSD (R11), Z6
-	VFMADD231PD  Z4, Z6, Z0
-	VFMADD231PD  Z5, Z6, Z1
-	VBROADCASTSD (R11)(CX*1), Z6
-	VFMADD231PD  Z4, Z6, Z2
-	VFMADD231PD  Z5, Z6, Z3
-	ADDQ         BX, R11
-	ADDQ         SI, R12
-	DECQ         R13
-	JNZ          inner598
+	JGE     loop598
 
 skip597:
-	CMPQ         product_update+0(AX), $0x02
-	JNE          skip599
-	VBROADCASTSD word8000000000000000<>+0(SB), Z4
-	VXORPD       Z4, Z0, Z0
-	VXORPD       Z4, Z1, Z1
-	VXORPD       Z4, Z2, Z2
-	VXORPD       Z4, Z3, Z3
+threes596:
+	CMPQ R10, $0x00000003
+	JL   skip605
 
-skip599:
-	MOVQ    product_cRow+0(AX), R11
-	SHLQ    $0x03, R11
-	LEAQ    (R11)(R11*2), R12
-	VMOVUPD Z0, (R9)
-	VMOVUPD Z1, 64(R9)
-	VMOVUPD Z2, (R9)(R11*1)
-	VMOVUPD Z3, 64(R9)(R11*1)
-
-skip594:
-	CMPQ         R10, $0x00000003
-	JNE          skip600
+loop606:
 	VXORPD       Z0, Z0, Z0
 	VXORPD       Z1, Z1, Z1
 	VXORPD       Z2, Z2, Z2
@@ -8430,7 +8421,138 @@ skip594:
 	VXORPD       Z4, Z4, Z4
 	VXORPD       Z5, Z5, Z5
 	CMPQ         product_update+0(AX), $0x00
-	JE           skip601
+	JE           skip607
+	MOVQ         product_cRow+0(AX), R11
+	SHLQ         $0x03, R11
+	LEAQ         (R11)(R11*2), R12
+	VMOVUPD      (R9), Z0
+	VMOVUPD      64(R9), Z1
+	VMOVUPD      (R9)(R11*1), Z2
+	VMOVUPD      64(R9)(R11*1), Z3
+	VMOVUPD      (R9)(R11*2), Z4
+	VMOVUPD      64(R9)(R11*2), Z5
+	CMPQ         product_update+0(AX), $0x02
+	JNE          skip608
+	VBROADCASTSD word8000000000000000<>+0(SB), Z6
+	VXORPD       Z6, Z0, Z0
+	VXORPD       Z6, Z1, Z1
+	VXORPD       Z6, Z2, Z2
+	VXORPD       Z6, Z3, Z3
+	VXORPD       Z6, Z4, Z4
+	VXORPD       Z6, Z5, Z5
+
+skip608:
+skip607:
+	MOVQ  R8, R11
+	MOVQ  product_b+0(AX), R12
+	LEAQ  (R12)(DI*8), R12
+	MOVQ  product_depth+0(AX), R13
+	TESTQ R13, R13
+	JZ    skip609
+
+inner610:
+	VMOVUPD      (R12), Z6
+	VMOVUPD      64(R12), Z7
+	VBROADCASTSD (R11), Z8
+	VFMADD231PD  Z6, Z8, Z0
+	VFMADD231PD  Z7, Z8, Z1
+	VBROADCASTSD (R11)(CX*1), Z8
+	VFMADD231PD  Z6, Z8, Z2
+	VFMADD231PD  Z7, Z8, Z3
+	VBROADCASTSD (R11)(CX*2), Z8
+	VFMADD231PD  Z6, Z8, Z4
+	VFMADD231PD  Z7, Z8, Z5
+	ADDQ         BX, R11
+	ADDQ         SI, R12
+	DECQ         R13
+	JNZ          inner610
+
+skip609:
+	CMPQ         product_update+0(AX), $0x02
+	JNE          skip611
+	VBROADCASTSD word8000000000000000<>+0(SB), Z6
+	VXORPD       Z6, Z0, Z0
+	VXORPD       Z6, Z1, Z1
+	VXORPD       Z6, Z2, Z2
+	VXORPD       Z6, Z3, Z3
+	VXORPD       Z6, Z4, Z4
+	VXORPD       Z6, Z5, Z5
+
+skip611:
+	MOVQ    product_cRow+0(AX), R11
+	SHLQ    $0x03, R11
+	LEAQ    (R11)(R11*2), R12
+	VMOVUPD Z0, (R9)
+	VMOVUPD Z1, 64(R9)
+	VMOVUPD Z2, (R9)(R11*1)
+	VMOVUPD Z3, 64(R9)(R11*1)
+	VMOVUPD Z4, (R9)(R11*2)
+	VMOVUPD Z5, 64(R9)(R11*2)
+	ADDQ    R12, R9
+	ADDQ    DX, R8
+	SUBQ    $0x00000003, R10
+	CMPQ    R10, $0x00000003
+	JGE     loop606
+
+skip605:
+	CMPQ         R10, $0x00000001
+	JNE          skip612
+	VXORPD       Z0, Z0, Z0
+	VXORPD       Z1, Z1, Z1
+	CMPQ         product_update+0(AX), $0x00
+	JE           skip613
+	MOVQ         product_cRow+0(AX), R11
+	SHLQ         $0x03, R11
+	LEAQ         (R11)(R11*2), R11
+	VMOVUPD      (R9), Z0
+	VMOVUPD      64(R9), Z1
+	CMPQ         product_update+0(AX), $0x02
+	JNE          skip614
+	VBROADCASTSD word8000000000000000<>+0(SB), Z2
+	VXORPD       Z2, Z0, Z0
+	VXORPD       Z2, Z1, Z1
+
+skip614:
+skip613:
+	MOVQ  R8, R11
+	MOVQ  product_b+0(AX), R12
+	LEAQ  (R12)(DI*8), R12
+	MOVQ  product_depth+0(AX), R13
+	TESTQ R13, R13
+	JZ    skip615
+
+inner616:
+	VBROADCASTSD (R11), Z2
+	VFMADD231PD  (R12), Z2, Z0
+	VFMADD231PD  64(R12), Z2, Z1
+	ADDQ         BX, R11
+	ADDQ         SI, R12
+	DECQ         R13
+	JNZ          inner616
+
+skip615:
+	CMPQ         product_update+0(AX), $0x02
+	JNE          skip617
+	VBROADCASTSD word8000000000000000<>+0(SB), Z2
+	VXORPD       Z2, Z0, Z0
+	VXORPD       Z2, Z1, Z1
+
+skip617:
+	MOVQ    product_cRow+0(AX), R11
+	SHLQ    $0x03, R11
+	LEAQ    (R11)(R11*2), R11
+	VMOVUPD Z0, (R9)
+	VMOVUPD Z1, 64(R9)
+
+skip612:
+	CMPQ         R10, $0x00000002
+	JNE          skip618
+	VXORPD       Z0, Z0, Z0
+	VXORPD       Z1, Z1, Z1
+	VXORPD       Z2, Z2, Z2
+	VXORPD       Z3, Z3, Z3
+	CMPQ         product_update+0(AX), $0x00
+	JE           skip619
 	MOVQ         product_cRow+0(AX), R10
 	SHLQ         $0x03, R10
 	LEAQ         (R10)(R10*2), R11
@@ -8438,55 +8560,46 @@ skip594:
 	VMOVUPD      64(R9), Z1
 	VMOVUPD      (R9)(R10*1), Z2
 	VMOVUPD      64(R9)(R10*1), Z3
-	VMOVUPD      (R9)(R10*2), Z4
-	VMOVUPD      64(R9)(R10*2), Z5
 	CMPQ         product_update+0(AX), $0x02
-	JNE          skip602
-	VBROADCASTSD word8000000000000000<>+0(SB), Z6
-	VXORPD       Z6, Z0, Z0
-	VXORPD       Z6, Z1, Z1
-	VXORPD       Z6, Z2, Z2
-	VXORPD       Z6, Z3, Z3
-	VXORPD       Z6, Z4, Z4
-	VXORPD       Z6, Z5, Z5
+	JNE          skip620
+	VBROADCASTSD word8000000000000000<>+0(SB), Z4
+	VXORPD       Z4, Z0, Z0
+	VXORPD       Z4, Z1, Z1
+	VXORPD       Z4, Z2, Z2
+	VXORPD       Z4, Z3, Z3
 
-skip602:
-skip601:
+skip620:
+skip619:
 	MOVQ  product_b+0(AX), R10
 	LEAQ  (R10)(DI*8), R10
 	MOVQ  product_depth+0(AX), R11
 	TESTQ R11, R11
-	JZ    skip603
+	JZ    skip621
 
-inner604:
-	VMOVUPD      (R10), Z6
-	VMOVUPD      64(R10), Z7
-	VBROADCASTSD (R8), Z8
-	VFMADD231PD  Z6, Z8, Z0
-	VFMADD231PD  Z7, Z8, Z1
-	VBROADCASTSD (R8)(CX*1), Z8
-	VFMADD231PD  Z6, Z8, Z2
-	VFMADD231PD  Z7, Z8, Z3
-	VBROADCASTSD (R8)(CX*2), Z8
-	VFMADD231PD  Z6, Z8, Z4
-	VFMADD231PD  Z7, Z8, Z5
+inner622:
+	VMOVUPD      (R10), Z4
+	VMOVUPD      64(R10), Z5
+	VBROADCASTSD (R8), Z6
+	VFMADD231PD  Z4, Z6, Z0
+	VFMADD231PD  Z5, Z6, Z1
+	VBROADCASTSD (R8)(CX*1), Z6
+	VFMADD231PD  Z4, Z6, Z2
+	VFMADD231PD  Z5, Z6, Z3
 	ADDQ         BX, R8
 	ADDQ         SI, R10
 	DECQ         R11
-	JNZ          inner604
+	JNZ          inner622
 
-skip603:
+skip621:
 	CMPQ         product_update+0(AX), $0x02
-	JNE          skip605
-	VBROADCASTSD word8000000000000000<>+0(SB), Z6
-	VXORPD       Z6, Z0, Z0
-	VXORPD       Z6, Z1, Z1
-	VXORPD       Z6, Z2, Z2
-	VXORPD       Z6, Z3, Z3
-	VXORPD       Z6, Z4, Z4
-	VXORPD       Z6, Z5, Z5
+	JNE          skip623
+	VBROADCASTSD word8000000000000000<>+0(SB), Z4
+	VXORPD       Z4, Z0, Z0
+	VXORPD       Z4, Z1, Z1
+	VXORPD       Z4, Z2, Z2
+	VXORPD       Z4, Z3, Z3
 
-skip605:
+skip623:
 	MOVQ    product_cRow+0(AX), R8
 	SHLQ    $0x03, R8
 	LEAQ    (R8)(R8*2), R10
@@ -8494,16 +8607,14 @@ skip605:
 	VMOVUPD Z1, 64(R9)
 	VMOVUPD Z2, (R9)(R8*1)
 	VMOVUPD Z3, 64(R9)(R8*1)
-	VMOVUPD Z4, (R9)(R8*2)
-	VMOVUPD Z5, 64(R9)(R8*2)
 
-skip600:
+skip618:
 	ADDQ $0x00000010, DI
-	JMP  panel514
+	JMP  panel526
 
-skip579:
+skip595:
 	CMPQ     R8, $0x00000009
-	JL       skip606
+	JL       skip624
 	MOVQ     product_cols+0(AX), R8
 	ANDQ     $0x00000007, R8
 	LEAQ     masks<>+64(SB), R9
@@ -8516,9 +8627,13 @@ skip579:
 	LEAQ     (R9)(DI*8), R9
 	MOVQ     product_rows+0(AX), R10
 	CMPQ     R10, $0x00000004
-	JL       skip607
+	JL       skip626
 
-loop608:
+loop627:
+	CMPQ         R10, $0x00000009
+	JE           threes625
+	CMPQ         R10, $0x00000006
+	JE           threes625
 	VXORPD       Z0, Z0, Z0
 	VXORPD       Z1, Z1, Z1
 	VXORPD       Z2, Z2, Z2
@@ -8528,7 +8643,7 @@ loop608:
 	VXORPD       Z6, Z6, Z6
 	VXORPD       Z7, Z7, Z7
 	CMPQ         product_update+0(AX), $0x00
-	JE           skip609
+	JE           skip628
 	MOVQ         product_cRow+0(AX), R11
 	SHLQ         $0x03, R11
 	LEAQ         (R11)(R11*2), R12
@@ -8545,7 +8660,7 @@ loop608:
 	VMOVUPD.Z    64(R9)(R12*1), K1, Z7
 	VMOVUPD      Z7, Z7
 	CMPQ         product_update+0(AX), $0x02
-	JNE          skip610
+	JNE          skip629
 	VBROADCASTSD word8000000000000000<>+0(SB), Z8
 	VXORPD       Z8, Z0, Z0
 	VXORPD       Z8, Z1, Z1
@@ -8556,9 +8671,9 @@ loop608:
 	VXORPD       Z8, Z6, Z6
 	VXORPD       Z8, Z7, Z7
 
-skip610:
+skip629:
 	CMPQ       product_depth+0(AX), $0x20
-	JL         skip611
+	JL         skip630
 	MOVQ       R9, R13
 	LEAQ       (R13)(R11*4), R13
 	PREFETCHT0 (R13)
@@ -8574,16 +8689,16 @@ skip610:
 	PREFETCHT0 64(R13)(R12*1)
 	PREFETCHT0 120(R13)(R12*1)
 
-skip611:
-skip609:
+skip630:
+skip628:
 	MOVQ  R8, R11
 	MOVQ  product_b+0(AX), R12
 	LEAQ  (R12)(DI*8), R12
 	MOVQ  product_depth+0(AX), R13
 	TESTQ R13, R13
-	JZ    skip612
+	JZ    skip631
 
-inner613:
+inner632:
 	VMOVUPD      (R12), Z8
 	VMOVUPD.Z    64(R12), K1, Z9
 	VBROADCASTSD (R11), Z10
@@ -8601,11 +8716,11 @@ inner613:
 	ADDQ         BX, R11
 	ADDQ         SI, R12
 	DECQ         R13
-	JNZ          inner613
+	JNZ          inner632
 
-skip612:
+skip631:
 	CMPQ         product_update+0(AX), $0x02
-	JNE          skip614
+	JNE          skip633
 	VBROADCASTSD word8000000000000000<>+0(SB), Z8
 	VXORPD       Z8, Z0, Z0
 	VXORPD       Z8, Z1, Z1
@@ -8616,7 +8731,7 @@ skip612:
 	VXORPD       Z8, Z6, Z6
 	VXORPD       Z8, Z7, Z7
 
-skip614:
+skip633:
 	MOVQ    product_cRow+0(AX), R11
 	SHLQ    $0x03, R11
 	LEAQ    (R11)(R11*2), R12
@@ -8634,72 +8749,22 @@ skip614:
 	LEAQ    (R8)(CX*4), R8
 	SUBQ    $0x00000004, R10
 	CMPQ    R10, $0x00000004
-	JGE     loop608
+	JGE     loop627
 
-skip607:
-	CMPQ         R10, $0x00000001
-	JNE          skip615
-	VXORPD       Z0, Z0, Z0
-	VXORPD       Z1, Z1, Z1
-	CMPQ         product_update+0(AX), $0x00
-	JE           skip616
-	MOVQ         product_cRow+0(AX), R11
-	SHLQ         $0x03, R11
-	LEAQ         (R11)(R11*2), R11
-	VMOVUPD      (R9), Z0
-	VMOVUPD.Z    64(R9), K1, Z1
-	VMOVUPD      Z1, Z1
-	CMPQ         product_update+0(AX), $0x02
-	JNE          skip617
-	VBROADCASTSD word8000000000000000<>+0(SB), Z2
-	VXORPD       Z2, Z0, Z0
-	VXORPD       Z2, Z1, Z1
+skip626:
+threes625:
+	CMPQ R10, $0x00000003
+	JL   skip634
 
-skip617:
-skip616:
-	MOVQ  R8, R11
-	MOVQ  product_b+0(AX), R12
-	LEAQ  (R12)(DI*8), R12
-	MOVQ  product_depth+0(AX), R13
-	TESTQ R13, R13
-	JZ    skip618
-
-inner619:
-	VMOVUPD      (R12), Z2
-	VMOVUPD.Z    64(R12), K1, Z3
-	VBROADCASTSD (R11), Z4
-	VFMADD231PD  Z2, Z4, Z0
-	VFMADD231PD  Z3, Z4, Z1
-	ADDQ         BX, R11
-	ADDQ         SI, R12
-	DECQ         R13
-	JNZ          inner619
-
-skip618:
-	CMPQ         product_update+0(AX), $0x02
-	JNE          skip620
-	VBROADCASTSD word8000000000000000<>+0(SB), Z2
-	VXORPD       Z2, Z0, Z0
-	VXORPD       Z2, Z1, Z1
-
-skip620:
-	MOVQ    product_cRow+0(AX), R11
-	SHLQ    $0x03, R11
-	LEAQ    (R11)(R11*2), R11
-	VMOVUPD Z0, (R9)
-	MOVQ    product_cols+0(AX), R11
-	ANDQ    $0x00000007, R11
-	VMOVUPD Z1, K1, 64(R9)
-
-skip615:
-	CMPQ         R10, $0x00000002
-	JNE          skip621
+loop635:
 	VXORPD       Z0, Z0, Z0
 	VXORPD       Z1, Z1, Z1
 	VXORPD       Z2, Z2, Z2
 	VXORPD       Z3, Z3, Z3
+	VXORPD       Z4, Z4, Z4
+	VXORPD       Z5, Z5, Z5
 	CMPQ         product_update+0(AX), $0x00
-	JE           skip622
+	JE           skip636
 	MOVQ         product_cRow+0(AX), R11
 	SHLQ         $0x03, R11
 	LEAQ         (R11)(R11*2), R12
@@ -8709,68 +8774,138 @@ skip615:
 	VMOVUPD      (R9)(R11*1), Z2
 	VMOVUPD.Z    64(R9)(R11*1), K1, Z3
 	VMOVUPD      Z3, Z3
+	VMOVUPD      (R9)(R11*2), Z4
+	VMOVUPD.Z    64(R9)(R11*2), K1, Z5
+	VMOVUPD      Z5, Z5
 	CMPQ         product_update+0(AX), $0x02
-	JNE          skip623
-	VBROADCASTSD word8000000000000000<>+0(SB), Z4
-	VXORPD       Z4, Z0, Z0
-	VXORPD       Z4, Z1, Z1
-	VXORPD       Z4, Z2, Z2
-	VXORPD       Z4, Z3, Z3
+	JNE          skip637
+	VBROADCASTSD word8000000000000000<>+0(SB), Z6
+	VXORPD       Z6, Z0, Z0
+	VXORPD       Z6, Z1, Z1
+	VXORPD       Z6, Z2, Z2
+	VXORPD       Z6, Z3, Z3
+	VXORPD       Z6, Z4, Z4
+	VXORPD       Z6, Z5, Z5
 
-skip623:
-skip622:
+skip637:
+skip636:
 	MOVQ  R8, R11
 	MOVQ  product_b+0(AX), R12
 	LEAQ  (R12)(DI*8), R12
 	MOVQ  product_depth+0(AX), R13
 	TESTQ R13, R13
-	JZ    skip624
+	JZ    skip638
 
-inner625:
-	VMOVUPD      (R12), Z4
-	VMOVUPD.Z    64(R12), K1, Z5
-	VBROADCASTSD (R11), Z6
-	VFMADD231PD  Z4, Z6, Z0
-	VFMADD231PD  Z5, Z6, Z1
-	VBROADCASTSD (R11)(CX*1), Z6
-	VFMADD231PD  Z4, Z6, Z2
-	VFMADD231PD  Z5, Z6, Z3
+inner639:
+	VMOVUPD      (R12), Z6
+	VMOVUPD.Z    64(R12), K1, Z7
+	VBROADCASTSD (R11), Z8
+	VFMADD231PD  Z6, Z8, Z0
+	VFMADD231PD  Z7, Z8, Z1
+	VBROADCASTSD (R11)(CX*1), Z8
+	VFMADD231PD  Z6, Z8, Z2
+	VFMADD231PD  Z7, Z8, Z3
+	VBROADCASTSD (R11)(CX*2), Z8
+	VFMADD231PD  Z6, Z8, Z4
+	VFMADD231PD  Z7, Z8, Z5
 	ADDQ         BX, R11
 	ADDQ         SI, R12
 	DECQ         R13
-	JNZ          inner625
+	JNZ          inner639
 
-skip624:
+skip638:
 	CMPQ         product_update+0(AX), $0x02
-	JNE          skip626
-	VBROADCASTSD word8000000000000000<>+0(SB), Z4
-	VXORPD       Z4, Z0, Z0
-	VXORPD       Z4, Z1, Z1
-	VXORPD       Z4, Z2, Z2
-	VXORPD       Z4, Z3, Z3
+	JNE          skip640
+	VBROADCASTSD word8000000000000000<>+0(SB), Z6
+	VXORPD       Z6, Z0, Z0
+	VXORPD       Z6, Z1, Z1
+	VXORPD       Z6, Z2, Z2
+	VXORPD       Z6, Z3, Z3
+	VXORPD       Z6, Z4, Z4
+	VXORPD       Z6, Z5, Z5
 
-skip626:
+skip640:
 	MOVQ    product_cRow+0(AX), R11
 	SHLQ    $0x03, R11
 	LEAQ    (R11)(R11*2), R12
 	VMOVUPD Z0, (R9)
 	VMOVUPD Z2, (R9)(R11*1)
-	MOVQ    product_cols+0(AX), R12
-	ANDQ    $0x00000007, R12
+	VMOVUPD Z4, (R9)(R11*2)
+	MOVQ    product_cols+0(AX), R13
+	ANDQ    $0x00000007, R13
 	VMOVUPD Z1, K1, 64(R9)
 	VMOVUPD Z3, K1, 64(R9)(R11*1)
+	VMOVUPD Z5, K1, 64(R9)(R11*2)
+	ADDQ    R12, R9
+	ADDQ    DX, R8
+	SUBQ    $0x00000003, R10
+	CMPQ    R10, $0x00000003
+	JGE     loop635
 
-skip621:
-	CMPQ         R10, $0x00000003
-	JNE          skip627
+skip634:
+	CMPQ         R10, $0x00000001
+	JNE          skip641
+	VXORPD       Z0, Z0, Z0
+	VXORPD       Z1, Z1, Z1
+	CMPQ         product_update+0(AX), $0x00
+	JE           skip642
+	MOVQ         product_cRow+0(AX), R11
+	SHLQ         $0x03, R11
+	LEAQ         (R11)(R11*2), R11
+	VMOVUPD      (R9), Z0
+	VMOVUPD.Z    64(R9), K1, Z1
+	VMOVUPD      Z1, Z1
+	CMPQ         product_update+0(AX), $0x02
+	JNE          skip643
+	VBROADCASTSD word8000000000000000<>+0(SB), Z2
+	VXORPD       Z2, Z0, Z0
+	VXORPD       Z2, Z1, Z1
+
+skip643:
+skip642:
+	MOVQ  R8, R11
+	MOVQ  product_b+0(AX), R12
+	LEAQ  (R12)(DI*8), R12
+	MOVQ  product_depth+0(AX), R13
+	TESTQ R13, R13
+	JZ    skip644
+
+inner645:
+	VMOVUPD      (R12), Z2
+	VMOVUPD.Z    64(R12), K1, Z3
+	VBROADCASTSD (R11), Z4
+	VFMADD231PD  Z2, Z4, Z0
+	VFMADD231PD  Z3, Z4, Z1
+	ADDQ         BX, R11
+	ADDQ         SI, R12
+	DECQ         R13
+	JNZ          inner645
+
+skip644:
+	CMPQ         product_update+0(AX), $0x02
+	JNE          skip646
+	VBROADCASTSD word8000000000000000<>+0(SB), Z2
+	VXORPD       Z2, Z0, Z0
+	VXORPD       Z2, Z1, Z1
+
+skip646:
+	MOVQ    product_cRow+0(AX), R11
+	SHLQ    $0x03, R11
+	LEAQ    (R11)(R11*2), R11
+	VMOVUPD Z0, (R9)
+	MOVQ    product_cols+0(AX), R11
+	ANDQ    $0x00000007, R11
+	VMOVUPD Z1, K1, 64(R9)
+
+skip641:
+	CMPQ         R10, $0x00000002
+	JNE          skip647
 	VXORPD       Z0, Z0, Z0
 	VXORPD       Z1, Z1, Z1
 	VXORPD       Z2, Z2, Z2
 	VXORPD       Z3, Z3, Z3
-	VXORPD       Z4, Z4, Z4
-	VXORPD       Z5, Z5, Z5
 	CMPQ         product_update+0(AX), $0x00
-	JE           skip628
+	JE           skip648
 	MOVQ         product_cRow+0(AX), R10
 	SHLQ         $0x03, R10
 	LEAQ         (R10)(R10*2), R11
@@ -8780,89 +8915,81 @@ skip621:
 	VMOVUPD      (R9)(R10*1), Z2
 	VMOVUPD.Z    64(R9)(R10*1), K1, Z3
 	VMOVUPD      Z3, Z3
-	VMOVUPD      (R9)(R10*2), Z4
-	VMOVUPD.Z    64(R9)(R10*2), K1, Z5
-	VMOVUPD      Z5, Z5
 	CMPQ         product_update+0(AX), $0x02
-	JNE          skip629
-	VBROADCASTSD word8000000000000000<>+0(SB), Z6
-	VXORPD       Z6, Z0, Z0
-	VXORPD       Z6, Z1, Z1
-	VXORPD       Z6, Z2, Z2
-	VXORPD       Z6, Z3, Z3
-	VXORPD       Z6, Z4, Z4
-	VXORPD       Z6, Z5, Z5
+	JNE          skip649
+	VBROADCASTSD word8000000000000000<>+0(SB), Z4
+	VXORPD       Z4, Z0, Z0
+	VXORPD       Z4, Z1, Z1
+	VXORPD       Z4, Z2, Z2
+	VXORPD       Z4, Z3, Z3
 
-skip629:
-skip628:
+skip649:
+skip648:
 	MOVQ  product_b+0(AX), R10
 	LEAQ  (R10)(DI*8), R10
 	MOVQ  product_depth+0(AX), R11
 	TESTQ R11, R11
-	JZ    skip630
+	JZ    skip650
 
-inner631:
-	VMOVUPD      (R10), Z6
-	VMOVUPD.Z    64(R10), K1, Z7
-	VBROADCASTSD (R8), Z8
-	VFMADD231PD  Z6, Z8, Z0
-	VFMADD231PD  Z7, Z8, Z1
-	VBROADCASTSD (R8)(CX*1), Z8
-	VFMADD231PD  Z6, Z8, Z2
-	VFMADD231PD  Z7, Z8, Z3
-	VBROADCASTSD (R8)(CX*2), Z8
-	VFMADD231PD  Z6, Z8, Z4
-	VFMADD231PD  Z7, Z8, Z5
+inner651:
+	VMOVUPD      (R10), Z4
+	VMOVUPD.Z    64(R10), K1, Z5
+	VBROADCASTSD (R8), Z6
+	VFMADD231PD  Z4, Z6, Z0
+	VFMADD231PD  Z5, Z6, Z1
+	VBROADCASTSD (R8)(CX*1), Z6
+	VFMADD231PD  Z4, Z6, Z2
+	VFMADD231PD  Z5, Z6, Z3
 	ADDQ         BX, R8
 	ADDQ         SI, R10
 	DECQ         R11
-	JNZ          inner631
+	JNZ          inner651
 
-skip630:
+skip650:
 	CMPQ         product_update+0(AX), $0x02
-	JNE          skip632
-	VBROADCASTSD word8000000000000000<>+0(SB), Z6
-	VXORPD       Z6, Z0, Z0
-	VXORPD       Z6, Z1, Z1
-	VXORPD       Z6, Z2, Z2
-	VXORPD       Z6, Z3, Z3
-	VXORPD       Z6, Z4, Z4
-	VXORPD       Z6, Z5, Z5
+	JNE          skip652
+	VBROADCASTSD word8000000000000000<>+0(SB), Z4
+	VXORPD       Z4, Z0, Z0
+	VXORPD       Z4, Z1, Z1
+	VXORPD       Z4, Z2, Z2
+	VXORPD       Z4, Z3, Z3
 
-skip632:
+skip652:
 	MOVQ    product_cRow+0(AX), R8
 	SHLQ    $0x03, R8
 	LEAQ    (R8)(R8*2), R10
 	VMOVUPD Z0, (R9)
 	VMOVUPD Z2, (R9)(R8*1)
-	VMOVUPD Z4, (R9)(R8*2)
 	MOVQ    product_cols+0(AX), R10
 	ANDQ    $0x00000007, R10
 	VMOVUPD Z1, K1, 64(R9)
 	VMOVUPD Z3, K1, 64(R9)(R8*1)
-	VMOVUPD Z5, K1, 64(R9)(R8*2)
 
-skip627:
+skip647:
 	ADDQ $0x00000010, DI
-	JMP  panel514
+	JMP  panel526
 
-skip606:
+skip624:
 	CMPQ R8, $0x00000008
-	JL   skip633
+	JL   skip653
 	MOVQ product_a+0(AX), R8
 	MOVQ product_c+0(AX), R9
 	LEAQ (R9)(DI*8), R9
 	MOVQ product_rows+0(AX), R10
 	CMPQ R10, $0x00000004
-	JL   skip634
+	JL   skip655
 
-loop635:
+loop656:
+	CMPQ         R10, $0x00000009
+	JE           threes654
+	CMPQ         R10, $0x00000006
+	JE           threes654
 	VXORPD       Z0, Z0, Z0
 	VXORPD       Z1, Z1, Z1
 	VXORPD       Z2, Z2, Z2
 	VXORPD       Z3, Z3, Z3
 	CMPQ         product_update+0(AX), $0x00
-	JE           skip636
+	JE           skip657
 	MOVQ         product_cRow+0(AX), R11
 	SHLQ         $0x03, R11
 	LEAQ         (R11)(R11*2), R12
@@ -8871,16 +8998,16 @@ loop635:
 	VMOVUPD      (R9)(R11*2), Z2
 	VMOVUPD      (R9)(R12*1), Z3
 	CMPQ         product_update+0(AX), $0x02
-	JNE          skip637
+	JNE          skip658
 	VBROADCASTSD word8000000000000000<>+0(SB), Z4
 	VXORPD       Z4, Z0, Z0
 	VXORPD       Z4, Z1, Z1
 	VXORPD       Z4, Z2, Z2
 	VXORPD       Z4, Z3, Z3
 
-skip637:
+skip658:
 	CMPQ       product_depth+0(AX), $0x20
-	JL         skip638
+	JL         skip659
 	MOVQ       R9, R13
 	LEAQ       (R13)(R11*4), R13
 	PREFETCHT0 (R13)
@@ -8892,16 +9019,16 @@ skip637:
 	PREFETCHT0 (R13)(R12*1)
 	PREFETCHT0 56(R13)(R12*1)
 
-skip638:
-skip636:
+skip659:
+skip657:
 	MOVQ  R8, R11
 	MOVQ  product_b+0(AX), R12
 	LEAQ  (R12)(DI*8), R12
 	MOVQ  product_depth+0(AX), R13
 	TESTQ R13, R13
-	JZ    skip639
+	JZ    skip660
 
-inner640:
+inner661:
 	VMOVUPD      (R12), Z4
 	VBROADCASTSD (R11), Z5
 	VFMADD231PD  Z4, Z5, Z0
@@ -8914,18 +9041,18 @@ inner640:
 	ADDQ         BX, R11
 	ADDQ         SI, R12
 	DECQ         R13
-	JNZ          inner640
+	JNZ          inner661
 
-skip639:
+skip660:
 	CMPQ         product_update+0(AX), $0x02
-	JNE          skip641
+	JNE          skip662
 	VBROADCASTSD word8000000000000000<>+0(SB), Z4
 	VXORPD       Z4, Z0, Z0
 	VXORPD       Z4, Z1, Z1
 	VXORPD       Z4, Z2, Z2
 	VXORPD       Z4, Z3, Z3
 
-skip641:
+skip662:
 	MOVQ    product_cRow+0(AX), R11
 	SHLQ    $0x03, R11
 	LEAQ    (R11)(R11*2), R12
@@ -8937,169 +9064,177 @@ skip641:
 	LEAQ    (R8)(CX*4), R8
 	SUBQ    $0x00000004, R10
 	CMPQ    R10, $0x00000004
-	JGE     loop635
+	JGE     loop656
 
-skip634:
-	CMPQ         R10, $0x00000001
-	JNE          skip642
-	VXORPD       Z0, Z0, Z0
-	CMPQ         product_update+0(AX), $0x00
-	JE           skip643
-	MOVQ         product_cRow+0(AX), R11
-	SHLQ         $0x03, R11
-	LEAQ         (R11)(R11*2), R11
-	VMOVUPD      (R9), Z0
-	CMPQ         product_update+0(AX), $0x02
-	JNE          skip644
-	VBROADCASTSD word8000000000000000<>+0(SB), Z1
-	VXORPD       Z1, Z0, Z0
+skip655:
+threes654:
+	CMPQ R10, $0x00000003
+	JL   skip663
 
-skip644:
-skip643:
-	MOVQ  R8, R11
-	MOVQ  product_b+0(AX), R12
-	LEAQ  (R12)(DI*8), R12
-	MOVQ  product_depth+0(AX), R13
-	TESTQ R13, R13
-	JZ    skip645
-
-inner646:
-	VBROADCASTSD (R11), Z1
-	VFMADD231PD  (R12), Z1, Z0
-	ADDQ         BX, R11
-	ADDQ         SI, R12
-	DECQ         R13
-	JNZ          inner646
-
-skip645:
-	CMPQ         product_update+0(AX), $0x02
-	JNE          skip647
-	VBROADCASTSD word8000000000000000<>+0(SB), Z1
-	VXORPD       Z1, Z0, Z0
-
-skip647:
-	MOVQ    product_cRow+0(AX), R11
-	SHLQ    $0x03, R11
-	LEAQ    (R11)(R11*2), R11
-	VMOVUPD Z0, (R9)
-
-skip642:
-	CMPQ         R10, $0x00000002
-	JNE          skip648
+loop664:
 	VXORPD       Z0, Z0, Z0
 	VXORPD       Z1, Z1, Z1
+	VXORPD       Z2, Z2, Z2
 	CMPQ         product_update+0(AX), $0x00
-	JE           skip649
+	JE           skip665
 	MOVQ         product_cRow+0(AX), R11
 	SHLQ         $0x03, R11
 	LEAQ         (R11)(R11*2), R12
 	VMOVUPD      (R9), Z0
 	VMOVUPD      (R9)(R11*1), Z1
+	VMOVUPD      (R9)(R11*2), Z2
 	CMPQ         product_update+0(AX), $0x02
-	JNE          skip650
-	VBROADCASTSD word8000000000000000<>+0(SB), Z2
-	VXORPD       Z2, Z0, Z0
-	VXORPD       Z2, Z1, Z1
+	JNE          skip666
+	VBROADCASTSD word8000000000000000<>+0(SB), Z3
+	VXORPD       Z3, Z0, Z0
+	VXORPD       Z3, Z1, Z1
+	VXORPD       Z3, Z2, Z2
 
-skip650:
-skip649:
+skip666:
+skip665:
 	MOVQ  R8, R11
 	MOVQ  product_b+0(AX), R12
 	LEAQ  (R12)(DI*8), R12
 	MOVQ  product_depth+0(AX), R13
 	TESTQ R13, R13
-	JZ    skip651
+	JZ    skip667
 
-inner652:
-	VMOVUPD      (R12), Z2
-	VBROADCASTSD (R11), Z3
-	VFMADD231PD  Z2, Z3, Z0
-	VBROADCASTSD (R11)(CX*1), Z3
-	VFMADD231PD  Z2, Z3, Z1
+inner668:
+	VMOVUPD      (R12), Z3
+	VBROADCASTSD (R11), Z4
+	VFMADD231PD  Z3, Z4, Z0
+	VBROADCASTSD (R11)(CX*1), Z4
+	VFMADD231PD  Z3, Z4, Z1
+	VBROADCASTSD (R11)(CX*2), Z4
+	VFMADD231PD  Z3, Z4, Z2
 	ADDQ         BX, R11
 	ADDQ         SI, R12
 	DECQ         R13
-	JNZ          inner652
+	JNZ          inner668
 
-skip651:
+skip667:
 	CMPQ         product_update+0(AX), $0x02
-	JNE          skip653
-	VBROADCASTSD word8000000000000000<>+0(SB), Z2
-	VXORPD       Z2, Z0, Z0
-	VXORPD       Z2, Z1, Z1
+	JNE          skip669
+	VBROADCASTSD word8000000000000000<>+0(SB), Z3
+	VXORPD       Z3, Z0, Z0
+	VXORPD       Z3, Z1, Z1
+	VXORPD       Z3, Z2, Z2
 
-skip653:
+skip669:
 	MOVQ    product_cRow+0(AX), R11
 	SHLQ    $0x03, R11
 	LEAQ    (R11)(R11*2), R12
 	VMOVUPD Z0, (R9)
 	VMOVUPD Z1, (R9)(R11*1)
+	VMOVUPD Z2, (R9)(R11*2)
+	ADDQ    R12, R9
+	ADDQ    DX, R8
+	SUBQ    $0x00000003, R10
+	CMPQ    R10, $0x00000003
+	JGE     loop664
 
-skip648:
-	CMPQ         R10, $0x00000003
-	JNE          skip654
+skip663:
+	CMPQ         R10, $0x00000001
+	JNE          skip670
+	VXORPD       Z0, Z0, Z0
+	CMPQ         product_update+0(AX), $0x00
+	JE           skip671
+	MOVQ         product_cRow+0(AX), R11
+	SHLQ         $0x03, R11
+	LEAQ         (R11)(R11*2), R11
+	VMOVUPD      (R9), Z0
+	CMPQ         product_update+0(AX), $0x02
+	JNE          skip672
+	VBROADCASTSD word8000000000000000<>+0(SB), Z1
+	VXORPD       Z1, Z0, Z0
+
+skip672:
+skip671:
+	MOVQ  R8, R11
+	MOVQ  product_b+0(AX), R12
+	LEAQ  (R12)(DI*8), R12
+	MOVQ  product_depth+0(AX), R13
+	TESTQ R13, R13
+	JZ    skip673
+
+inner674:
+	VBROADCASTSD (R11), Z1
+	VFMADD231PD  (R12), Z1, Z0
+	ADDQ         BX, R11
+	ADDQ         SI, R12
+	DECQ         R13
+	JNZ          inner674
+
+skip673:
+	CMPQ         product_update+0(AX), $0x02
+	JNE          skip675
+	VBROADCASTSD word8000000000000000<>+0(SB), Z1
+	VXORPD       Z1, Z0, Z0
+
+skip675:
+	MOVQ    product_cRow+0(AX), R11
+	SHLQ    $0x03, R11
+	LEAQ    (R11)(R11*2), R11
+	VMOVUPD Z0, (R9)
+
+skip670:
+	CMPQ         R10, $0x00000002
+	JNE          skip676
 	VXORPD       Z0, Z0, Z0
 	VXORPD       Z1, Z1, Z1
-	VXORPD       Z2, Z2, Z2
 	CMPQ         product_update+0(AX), $0x00
-	JE           skip655
+	JE           skip677
 	MOVQ         product_cRow+0(AX), R10
 	SHLQ         $0x03, R10
 	LEAQ         (R10)(R10*2), R11
 	VMOVUPD      (R9), Z0
 	VMOVUPD      (R9)(R10*1), Z1
-	VMOVUPD      (R9)(R10*2), Z2
 	CMPQ         product_update+0(AX), $0x02
-	JNE          skip656
-	VBROADCASTSD word8000000000000000<>+0(SB), Z3
-	VXORPD       Z3, Z0, Z0
-	VXORPD       Z3, Z1, Z1
-	VXORPD       Z3, Z2, Z2
+	JNE          skip678
+	VBROADCASTSD word8000000000000000<>+0(SB), Z2
+	VXORPD       Z2, Z0, Z0
+	VXORPD       Z2, Z1, Z1
 
-skip656:
-skip655:
+skip678:
+skip677:
 	MOVQ  product_b+0(AX), R10
 	LEAQ  (R10)(DI*8), R10
 	MOVQ  product_depth+0(AX), R11
 	TESTQ R11, R11
-	JZ    skip657
+	JZ    skip679
 
-inner658:
-	VMOVUPD      (R10), Z3
-	VBROADCASTSD (R8), Z4
-	VFMADD231PD  Z3, Z4, Z0
-	VBROADCASTSD (R8)(CX*1), Z4
-	VFMADD231PD  Z3, Z4, Z1
-	VBROADCASTSD (R8)(CX*2), Z4
-	VFMADD231PD  Z3, Z4, Z2
+inner680:
+	VMOVUPD      (R10), Z2
+	VBROADCASTSD (R8), Z3
+	VFMADD231PD  Z2, Z3, Z0
+	VBROADCASTSD (R8)(CX*1), Z3
+	VFMADD231PD  Z2, Z3, Z1
 	ADDQ         BX, R8
 	ADDQ         SI, R10
 	DECQ         R11
-	JNZ          inner658
+	JNZ          inner680
 
-skip657:
+skip679:
 	CMPQ         product_update+0(AX), $0x02
-	JNE          skip659
-	VBROADCASTSD word8000000000000000<>+0(SB), Z3
-	VXORPD       Z3, Z0, Z0
-	VXORPD       Z3, Z1, Z1
-	VXORPD       Z3, Z2, Z2
+	JNE          skip681
+	VBROADCASTSD word8000000000000000<>+0(SB), Z2
+	VXORPD       Z2, Z0, Z0
+	VXORPD       Z2, Z1, Z1
 
-skip659:
+skip681:
 	MOVQ    product_cRow+0(AX), R8
 	SHLQ    $0x03, R8
 	LEAQ    (R8)(R8*2), R10
 	VMOVUPD Z0, (R9)
 	VMOVUPD Z1, (R9)(R8*1)
-	VMOVUPD Z2, (R9)(R8*2)
 
-skip654:
+skip676:
 	ADDQ $0x00000008, DI
-	JMP  panel514
+	JMP  panel526
 
-skip633:
+skip653:
 	CMPQ     R8, $0x00000001
-	JL       skip660
+	JL       skip682
 	MOVQ     product_cols+0(AX), R8
 	ANDQ     $0x00000007, R8
 	LEAQ     masks<>+64(SB), R9
@@ -9112,15 +9247,19 @@ skip633:
 	LEAQ     (R9)(DI*8), R9
 	MOVQ     product_rows+0(AX), R10
 	CMPQ     R10, $0x00000004
-	JL       skip661
+	JL       skip684
 
-loop662:
+loop685:
+	CMPQ         R10, $0x00000009
+	JE           threes683
+	CMPQ         R10, $0x00000006
+	JE           threes683
 	VXORPD       Z0, Z0, Z0
 	VXORPD       Z1, Z1, Z1
 	VXORPD       Z2, Z2, Z2
 	VXORPD       Z3, Z3, Z3
 	CMPQ         product_update+0(AX), $0x00
-	JE           skip663
+	JE           skip686
 	MOVQ         product_cRow+0(AX), R11
 	SHLQ         $0x03, R11
 	LEAQ         (R11)(R11*2), R12
@@ -9133,16 +9272,16 @@ loop662:
 	VMOVUPD.Z    (R9)(R12*1), K1, Z3
 	VMOVUPD      Z3, Z3
 	CMPQ         product_update+0(AX), $0x02
-	JNE          skip664
+	JNE          skip687
 	VBROADCASTSD word8000000000000000<>+0(SB), Z4
 	VXORPD       Z4, Z0, Z0
 	VXORPD       Z4, Z1, Z1
 	VXORPD       Z4, Z2, Z2
 	VXORPD       Z4, Z3, Z3
 
-skip664:
+skip687:
 	CMPQ       product_depth+0(AX), $0x20
-	JL         skip665
+	JL         skip688
 	MOVQ       R9, R13
 	LEAQ       (R13)(R11*4), R13
 	PREFETCHT0 (R13)
@@ -9154,16 +9293,16 @@ skip664:
 	PREFETCHT0 (R13)(R12*1)
 	PREFETCHT0 56(R13)(R12*1)
 
-skip665:
-skip663:
+skip688:
+skip686:
 	MOVQ  R8, R11
 	MOVQ  product_b+0(AX), R12
 	LEAQ  (R12)(DI*8), R12
 	MOVQ  product_depth+0(AX), R13
 	TESTQ R13, R13
-	JZ    skip666
+	JZ    skip689
 
-inner667:
+inner690:
 	VMOVUPD.Z    (R12), K1, Z4
 	VBROADCASTSD (R11), Z5
 	VFMADD231PD  Z4, Z5, Z0
@@ -9176,18 +9315,18 @@ inner667:
 	ADDQ         BX, R11
 	ADDQ         SI, R12
 	DECQ         R13
-	JNZ          inner667
+	JNZ          inner690
 
-skip666:
+skip689:
 	CMPQ         product_update+0(AX), $0x02
-	JNE          skip668
+	JNE          skip691
 	VBROADCASTSD word8000000000000000<>+0(SB), Z4
 	VXORPD       Z4, Z0, Z0
 	VXORPD       Z4, Z1, Z1
 	VXORPD       Z4, Z2, Z2
 	VXORPD       Z4, Z3, Z3
 
-skip668:
+skip691:
 	MOVQ    product_cRow+0(AX), R11
 	SHLQ    $0x03, R11
 	LEAQ    (R11)(R11*2), R12
@@ -9201,63 +9340,19 @@ skip668:
 	LEAQ    (R8)(CX*4), R8
 	SUBQ    $0x00000004, R10
 	CMPQ    R10, $0x00000004
-	JGE     loop662
+	JGE     loop685
 
-skip661:
-	CMPQ         R10, $0x00000001
-	JNE          skip669
-	VXORPD       Z0, Z0, Z0
-	CMPQ         product_update+0(AX), $0x00
-	JE           skip670
-	MOVQ         product_cRow+0(AX), R11
-	SHLQ         $0x03, R11
-	LEAQ         (R11)(R11*2), R11
-	VMOVUPD.Z    (R9), K1, Z0
-	VMOVUPD      Z0, Z0
-	CMPQ         product_update+0(AX), $0x02
-	JNE          skip671
-	VBROADCASTSD word8000000000000000<>+0(SB), Z1
-	VXORPD       Z1, Z0, Z0
+skip684:
+threes683:
+	CMPQ R10, $0x00000003
+	JL   skip692
 
-skip671:
-skip670:
-	MOVQ  R8, R11
-	MOVQ  product_b+0(AX), R12
-	LEAQ  (R12)(DI*8), R12
-	MOVQ  product_depth+0(AX), R13
-	TESTQ R13, R13
-	JZ    skip672
-
-inner673:
-	VMOVUPD.Z    (R12), K1, Z1
-	VBROADCASTSD (R11), Z2
-	VFMADD231PD  Z1, Z2, Z0
-	ADDQ         BX, R11
-	ADDQ         SI, R12
-	DECQ         R13
-	JNZ          inner673
-
-skip672:
-	CMPQ         product_update+0(AX), $0x02
-	JNE          skip674
-	VBROADCASTSD word8000000000000000<>+0(SB), Z1
-	VXORPD       Z1, Z0, Z0
-
-skip674:
-	MOVQ    product_cRow+0(AX), R11
-	SHLQ    $0x03, R11
-	LEAQ    (R11)(R11*2), R11
-	MOVQ    product_cols+0(AX), R11
-	ANDQ    $0x00000007, R11
-	VMOVUPD Z0, K1, (R9)
-
-skip669:
-	CMPQ         R10, $0x00000002
-	JNE          skip675
+loop693:
 	VXORPD       Z0, Z0, Z0
 	VXORPD       Z1, Z1, Z1
+	VXORPD       Z2, Z2, Z2
 	CMPQ         product_update+0(AX), $0x00
-	JE           skip676
+	JE           skip694
 	MOVQ         product_cRow+0(AX), R11
 	SHLQ         $0x03, R11
 	LEAQ         (R11)(R11*2), R12
@@ -9265,56 +9360,115 @@ skip669:
 	VMOVUPD      Z0, Z0
 	VMOVUPD.Z    (R9)(R11*1), K1, Z1
 	VMOVUPD      Z1, Z1
+	VMOVUPD.Z    (R9)(R11*2), K1, Z2
+	VMOVUPD      Z2, Z2
 	CMPQ         product_update+0(AX), $0x02
-	JNE          skip677
-	VBROADCASTSD word8000000000000000<>+0(SB), Z2
-	VXORPD       Z2, Z0, Z0
-	VXORPD       Z2, Z1, Z1
+	JNE          skip695
+	VBROADCASTSD word8000000000000000<>+0(SB), Z3
+	VXORPD       Z3, Z0, Z0
+	VXORPD       Z3, Z1, Z1
+	VXORPD       Z3, Z2, Z2
 
-skip677:
-skip676:
+skip695:
+skip694:
 	MOVQ  R8, R11
 	MOVQ  product_b+0(AX), R12
 	LEAQ  (R12)(DI*8), R12
 	MOVQ  product_depth+0(AX), R13
 	TESTQ R13, R13
-	JZ    skip678
+	JZ    skip696
 
-inner679:
-	VMOVUPD.Z    (R12), K1, Z2
-	VBROADCASTSD (R11), Z3
-	VFMADD231PD  Z2, Z3, Z0
-	VBROADCASTSD (R11)(CX*1), Z3
-	VFMADD231PD  Z2, Z3, Z1
+inner697:
+	VMOVUPD.Z    (R12), K1, Z3
+	VBROADCASTSD (R11), Z4
+	VFMADD231PD  Z3, Z4, Z0
+	VBROADCASTSD (R11)(CX*1), Z4
+	VFMADD231PD  Z3, Z4, Z1
+	VBROADCASTSD (R11)(CX*2), Z4
+	VFMADD231PD  Z3, Z4, Z2
 	ADDQ         BX, R11
 	ADDQ         SI, R12
 	DECQ         R13
-	JNZ          inner679
+	JNZ          inner697
 
-skip678:
+skip696:
 	CMPQ         product_update+0(AX), $0x02
-	JNE          skip680
-	VBROADCASTSD word8000000000000000<>+0(SB), Z2
-	VXORPD       Z2, Z0, Z0
-	VXORPD       Z2, Z1, Z1
+	JNE          skip698
+	VBROADCASTSD word8000000000000000<>+0(SB), Z3
+	VXORPD       Z3, Z0, Z0
+	VXORPD       Z3, Z1, Z1
+	VXORPD       Z3, Z2, Z2
 
-skip680:
+skip698:
 	MOVQ    product_cRow+0(AX), R11
 	SHLQ    $0x03, R11
 	LEAQ    (R11)(R11*2), R12
-	MOVQ    product_cols+0(AX), R12
-	ANDQ    $0x00000007, R12
+	MOVQ    product_cols+0(AX), R13
+	ANDQ    $0x00000007, R13
 	VMOVUPD Z0, K1, (R9)
 	VMOVUPD Z1, K1, (R9)(R11*1)
+	VMOVUPD Z2, K1, (R9)(R11*2)
+	ADDQ    R12, R9
+	ADDQ    DX, R8
+	SUBQ    $0x00000003, R10
+	CMPQ    R10, $0x00000003
+	JGE     loop693
 
-skip675:
-	CMPQ         R10, $0x00000003
-	JNE          skip681
+skip692:
+	CMPQ         R10, $0x00000001
+	JNE          skip699
+	VXORPD       Z0, Z0, Z0
+	CMPQ         product_update+0(AX), $0x00
+	JE           skip700
+	MOVQ         product_cRow+0(AX), R11
+	SHLQ         $0x03, R11
+	LEAQ         (R11)(R11*2), R11
+	VMOVUPD.Z    (R9), K1, Z0
+	VMOVUPD      Z0, Z0
+	CMPQ         product_update+0(AX), $0x02
+	JNE          skip701
+	VBROADCASTSD word8000000000000000<>+0(SB), Z1
+	VXORPD       Z1, Z0, Z0
+
+skip701:
+skip700:
+	MOVQ  R8, R11
+	MOVQ  product_b+0(AX), R12
+	LEAQ  (R12)(DI*8), R12
+	MOVQ  product_depth+0(AX), R13
+	TESTQ R13, R13
+	JZ    skip702
+
+inner703:
+	VMOVUPD.Z    (R12), K1, Z1
+	VBROADCASTSD (R11), Z2
+	VFMADD231PD  Z1, Z2, Z0
+	ADDQ         BX, R11
+	ADDQ         SI, R12
+	DECQ         R13
+	JNZ          inner703
+
+skip702:
+	CMPQ         product_update+0(AX), $0x02
+	JNE          skip704
+	VBROADCASTSD word8000000000000000<>+0(SB), Z1
+	VXORPD       Z1, Z0, Z0
+
+skip704:
+	MOVQ    product_cRow+0(AX), R11
+	SHLQ    $0x03, R11
+	LEAQ    (R11)(R11*2), R11
+	MOVQ    product_cols+0(AX), R11
+	ANDQ    $0x00000007, R11
+	VMOVUPD Z0, K1, (R9)
+
+skip699:
+	CMPQ         R10, $0x00000002
+	JNE          skip705
 	VXORPD       Z0, Z0, Z0
 	VXORPD       Z1, Z1, Z1
-	VXORPD       Z2, Z2, Z2
 	CMPQ         product_update+0(AX), $0x00
-	JE           skip682
+	JE           skip706
 	MOVQ         product_cRow+0(AX), R10
 	SHLQ         $0x03, R10
 	LEAQ         (R10)(R10*2), R11
@@ -9322,45 +9476,39 @@ skip675:
 	VMOVUPD      Z0, Z0
 	VMOVUPD.Z    (R9)(R10*1), K1, Z1
 	VMOVUPD      Z1, Z1
-	VMOVUPD.Z    (R9)(R10*2), K1, Z2
-	VMOVUPD      Z2, Z2
 	CMPQ         product_update+0(AX), $0x02
-	JNE          skip683
-	VBROADCASTSD word8000000000000000<>+0(SB), Z3
-	VXORPD       Z3, Z0, Z0
-	VXORPD       Z3, Z1, Z1
-	VXORPD       Z3, Z2, Z2
+	JNE          skip707
+	VBROADCASTSD word8000000000000000<>+0(SB), Z2
+	VXORPD       Z2, Z0, Z0
+	VXORPD       Z2, Z1, Z1
 
-skip683:
-skip682:
+skip707:
+skip706:
 	MOVQ  product_b+0(AX), R10
 	LEAQ  (R10)(DI*8), R10
 	MOVQ  product_depth+0(AX), R11
 	TESTQ R11, R11
-	JZ    skip684
+	JZ    skip708
 
-inner685:
-	VMOVUPD.Z    (R10), K1, Z3
-	VBROADCASTSD (R8), Z4
-	VFMADD231PD  Z3, Z4, Z0
-	VBROADCASTSD (R8)(CX*1), Z4
-	VFMADD231PD  Z3, Z4, Z1
-	VBROADCASTSD (R8)(CX*2), Z4
-	VFMADD231PD  Z3, Z4, Z2
+inner709:
+	VMOVUPD.Z    (R10), K1, Z2
+	VBROADCASTSD (R8), Z3
+	VFMADD231PD  Z2, Z3, Z0
+	VBROADCASTSD (R8)(CX*1), Z3
+	VFMADD231PD  Z2, Z3, Z1
 	ADDQ         BX, R8
 	ADDQ         SI, R10
 	DECQ         R11
-	JNZ          inner685
+	JNZ          inner709
 
-skip684:
+skip708:
 	CMPQ         product_update+0(AX), $0x02
-	JNE          skip686
-	VBROADCASTSD word8000000000000000<>+0(SB), Z3
-	VXORPD       Z3, Z0, Z0
-	VXORPD       Z3, Z1, Z1
-	VXORPD       Z3, Z2, Z2
+	JNE          skip710
+	VBROADCASTSD word8000000000000000<>+0(SB), Z2
+	VXORPD       Z2, Z0, Z0
+	VXORPD       Z2, Z1, Z1
 
-skip686:
+skip710:
 	MOVQ    product_cRow+0(AX), R8
 	SHLQ    $0x03, R8
 	LEAQ    (R8)(R8*2), R10
@@ -9368,14 +9516,13 @@ skip686:
 	ANDQ    $0x00000007, R10
 	VMOVUPD Z0, K1, (R9)
 	VMOVUPD Z1, K1, (R9)(R8*1)
-	VMOVUPD Z2, K1, (R9)(R8*2)
 
-skip681:
+skip705:
 	ADDQ $0x00000008, DI
-	JMP  panel514
+	JMP  panel526
 
-skip660:
-done515:
+skip682:
+done527:
 	VZEROUPPER
 	RET
 
@@ -9386,8 +9533,8 @@ portable316:
 // Requires: AVX, AVX512DQ, AVX512F, FMA3
 TEXT ·dots(SB), NOSPLIT, $0-8
 	CMPQ ·active+0(SB), $0x01
-	JA   avx512687
-	JB   portable688
+	JA   avx512711
+	JB   portable712
 	MOVQ p+0(FP), AX
 	MOVQ product_depth+0(AX), CX
 	ANDQ $0x00000003, CX
@@ -9401,14 +9548,14 @@ TEXT ·dots(SB), NOSPLIT, $0-8
 	MOVQ product_c+0(AX), DI
 	MOVQ product_cols+0(AX), R8
 	CMPQ R8, $0x00000004
-	JL   skip689
+	JL   skip713
 
-loop690:
+loop714:
 	XORQ R9, R9
 
-row691:
+row715:
 	CMPQ   R9, product_rows+0(AX)
-	JGE    rows692
+	JGE    rows716
 	MOVQ   product_aRow+0(AX), R10
 	SHLQ   $0x03, R10
 	IMULQ  R9, R10
@@ -9424,9 +9571,9 @@ row691:
 	MOVQ   SI, R11
 	MOVQ   product_depth+0(AX), R12
 	CMPQ   R12, $0x00000008
-	JL     skip693
+	JL     skip717
 
-loop694:
+loop718:
 	VMOVUPD     (R10), Y8
 	VMOVUPD     (R11), Y9
 	VFMADD231PD Y9, Y8, Y0
@@ -9449,13 +9596,13 @@ loop694:
 	ADDQ        $0x40, R11
 	SUBQ        $0x00000008, R12
 	CMPQ        R12, $0x00000008
-	JGE         loop694
+	JGE         loop718
 
-skip693:
+skip717:
 	TESTQ       R12, R12
-	JZ          summed695
+	JZ          summed719
 	CMPQ        R12, $0x00000004
-	JGE         skip696
+	JGE         skip720
 	VMOVUPD     (DX), Y8
 	VMASKMOVPD  (R10), Y8, Y8
 	VMOVUPD     (DX), Y9
@@ -9470,9 +9617,9 @@ skip693:
 	VMOVUPD     (DX), Y9
 	VMASKMOVPD  (R11)(BX*1), Y9, Y9
 	VFMADD231PD Y9, Y8, Y6
-	JMP         summed695
+	JMP         summed719
 
-skip696:
+skip720:
 	VMOVUPD     (R10), Y8
 	VMOVUPD     (R11), Y9
 	VFMADD231PD Y9, Y8, Y0
@@ -9484,7 +9631,7 @@ skip696:
 	VFMADD231PD Y9, Y8, Y6
 	SUBQ        $0x00000004, R12
 	TESTQ       R12, R12
-	JZ          summed695
+	JZ          summed719
 	VMOVUPD     (DX), Y8
 	VMASKMOVPD  32(R10), Y8, Y8
 	VMOVUPD     (DX), Y9
@@ -9500,7 +9647,7 @@ skip696:
 	VMASKMOVPD  32(R11)(BX*1), Y9, Y9
 	VFMADD231PD Y9, Y8, Y7
 
-summed695:
+summed719:
 	VADDPD     Y1, Y0, Y0
 	VADDPD     Y3, Y2, Y2
 	VADDPD     Y5, Y4, Y4
@@ -9521,35 +9668,35 @@ summed695:
 	IMULQ      R9, R10
 	ADDQ       DI, R10
 	CMPQ       product_update+0(AX), $0x01
-	JB         updated697
+	JB         updated721
 	VMOVUPD    (R10), Y0
-	JE         skip698
+	JE         skip722
 	VSUBPD     Y2, Y0, Y2
-	JMP        updated697
+	JMP        updated721
 
-skip698:
+skip722:
 	VADDPD Y2, Y0, Y2
 
-updated697:
+updated721:
 	VMOVUPD Y2, (R10)
 	INCQ    R9
-	JMP     row691
+	JMP     row715
 
-rows692:
+rows716:
 	LEAQ (SI)(CX*4), SI
 	ADDQ $0x20, DI
 	SUBQ $0x00000004, R8
 	CMPQ R8, $0x00000004
-	JGE  loop690
+	JGE  loop714
 
-skip689:
+skip713:
 	CMPQ R8, $0x00000001
-	JNE  skip699
+	JNE  skip723
 	XORQ BX, BX
 
-row700:
+row724:
 	CMPQ   BX, product_rows+0(AX)
-	JGE    rows701
+	JGE    rows725
 	MOVQ   product_aRow+0(AX), R9
 	SHLQ   $0x03, R9
 	IMULQ  BX, R9
@@ -9559,9 +9706,9 @@ row700:
 	MOVQ   SI, R10
 	MOVQ   product_depth+0(AX), R11
 	CMPQ   R11, $0x00000008
-	JL     skip702
+	JL     skip726
 
-loop703:
+loop727:
 	VMOVUPD     (R9), Y2
 	VMOVUPD     (R10), Y3
 	VFMADD231PD Y3, Y2, Y0
@@ -9572,34 +9719,34 @@ loop703:
 	ADDQ        $0x40, R10
 	SUBQ        $0x00000008, R11
 	CMPQ        R11, $0x00000008
-	JGE         loop703
+	JGE         loop727
 
-skip702:
+skip726:
 	TESTQ       R11, R11
-	JZ          summed704
+	JZ          summed728
 	CMPQ        R11, $0x00000004
-	JGE         skip705
+	JGE         skip729
 	VMOVUPD     (DX), Y2
 	VMASKMOVPD  (R9), Y2, Y2
 	VMOVUPD     (DX), Y3
 	VMASKMOVPD  (R10), Y3, Y3
 	VFMADD231PD Y3, Y2, Y0
-	JMP         summed704
+	JMP         summed728
 
-skip705:
+skip729:
 	VMOVUPD     (R9), Y2
 	VMOVUPD     (R10), Y3
 	VFMADD231PD Y3, Y2, Y0
 	SUBQ        $0x00000004, R11
 	TESTQ       R11, R11
-	JZ          summed704
+	JZ          summed728
 	VMOVUPD     (DX), Y2
 	VMASKMOVPD  32(R9), Y2, Y2
 	VMOVUPD     (DX), Y3
 	VMASKMOVPD  32(R10), Y3, Y3
 	VFMADD231PD Y3, Y2, Y1
 
-summed704:
+summed728:
 	VADDPD     Y1, Y0, Y0
 	VPERM2F128 $0x20, Y0, Y0, Y1
 	VPERM2F128 $0x31, Y0, Y0, Y2
@@ -9617,29 +9764,29 @@ summed704:
 	IMULQ      BX, R9
 	ADDQ       DI, R9
 	CMPQ       product_update+0(AX), $0x01
-	JB         updated706
+	JB         updated730
 	VMOVSD     (R9), X1
-	JE         skip707
+	JE         skip731
 	VSUBPD     X0, X1, X0
-	JMP        updated706
+	JMP        updated730
 
-skip707:
+skip731:
 	VADDPD X0, X1, X0
 
-updated706:
+updated730:
 	VMOVSD X0, (R9)
 	INCQ   BX
-	JMP    row700
+	JMP    row724
 
-rows701:
-skip699:
+rows725:
+skip723:
 	CMPQ R8, $0x00000002
-	JNE  skip708
+	JNE  skip732
 	XORQ BX, BX
 
-row709:
+row733:
 	CMPQ   BX, product_rows+0(AX)
-	JGE    rows710
+	JGE    rows734
 	MOVQ   product_aRow+0(AX), R9
 	SHLQ   $0x03, R9
 	IMULQ  BX, R9
@@ -9651,9 +9798,9 @@ row709:
 	MOVQ   SI, R10
 	MOVQ   product_depth+0(AX), R11
 	CMPQ   R11, $0x00000008
-	JL     skip711
+	JL     skip735
 
-loop712:
+loop736:
 	VMOVUPD     (R9), Y4
 	VMOVUPD     (R10), Y5
 	VFMADD231PD Y5, Y4, Y0
@@ -9668,13 +9815,13 @@ loop712:
 	ADDQ        $0x40, R10
 	SUBQ        $0x00000008, R11
 	CMPQ        R11, $0x00000008
-	JGE         loop712
+	JGE         loop736
 
-skip711:
+skip735:
 	TESTQ       R11, R11
-	JZ          summed713
+	JZ          summed737
 	CMPQ        R11, $0x00000004
-	JGE         skip714
+	JGE         skip738
 	VMOVUPD     (DX), Y4
 	VMASKMOVPD  (R9), Y4, Y4
 	VMOVUPD     (DX), Y5
@@ -9683,9 +9830,9 @@ skip711:
 	VMOVUPD     (DX), Y5
 	VMASKMOVPD  (R10)(CX*1), Y5, Y5
 	VFMADD231PD Y5, Y4, Y2
-	JMP         summed713
+	JMP         summed737
 
-skip714:
+skip738:
 	VMOVUPD     (R9), Y4
 	VMOVUPD     (R10), Y5
 	VFMADD231PD Y5, Y4, Y0
@@ -9693,7 +9840,7 @@ skip714:
 	VFMADD231PD Y5, Y4, Y2
 	SUBQ        $0x00000004, R11
 	TESTQ       R11, R11
-	JZ          summed713
+	JZ          summed737
 	VMOVUPD     (DX), Y4
 	VMASKMOVPD  32(R9), Y4, Y4
 	VMOVUPD     (DX), Y5
@@ -9703,7 +9850,7 @@ skip714:
 	VMASKMOVPD  32(R10)(CX*1), Y5, Y5
 	VFMADD231PD Y5, Y4, Y3
 
-summed713:
+summed737:
 	VADDPD     Y1, Y0, Y0
 	VADDPD     Y3, Y2, Y2
 	VPERM2F128 $0x20, Y0, Y0, Y1
@@ -9722,29 +9869,29 @@ summed713:
 	IMULQ      BX, R9
 	ADDQ       DI, R9
 	CMPQ       product_update+0(AX), $0x01
-	JB         updated715
+	JB         updated739
 	VMOVUPD    (R9), X0
-	JE         skip716
+	JE         skip740
 	VSUBPD     X2, X0, X2
-	JMP        updated715
+	JMP        updated739
 
-skip716:
+skip740:
 	VADDPD X2, X0, X2
 
-updated715:
+updated739:
 	VMOVUPD X2, (R9)
 	INCQ    BX
-	JMP     row709
+	JMP     row733
 
-rows710:
-skip708:
+rows734:
+skip732:
 	CMPQ R8, $0x00000003
-	JNE  skip717
+	JNE  skip741
 	XORQ BX, BX
 
-row718:
+row742:
 	CMPQ   BX, product_rows+0(AX)
-	JGE    rows719
+	JGE    rows743
 	MOVQ   product_aRow+0(AX), R8
 	SHLQ   $0x03, R8
 	IMULQ  BX, R8
@@ -9758,9 +9905,9 @@ row718:
 	MOVQ   SI, R9
 	MOVQ   product_depth+0(AX), R10
 	CMPQ   R10, $0x00000008
-	JL     skip720
+	JL     skip744
 
-loop721:
+loop745:
 	VMOVUPD     (R8), Y6
 	VMOVUPD     (R9), Y7
 	VFMADD231PD Y7, Y6, Y0
@@ -9779,13 +9926,13 @@ loop721:
 	ADDQ        $0x40, R9
 	SUBQ        $0x00000008, R10
 	CMPQ        R10, $0x00000008
-	JGE         loop721
+	JGE         loop745
 
-skip720:
+skip744:
 	TESTQ       R10, R10
-	JZ          summed722
+	JZ          summed746
 	CMPQ        R10, $0x00000004
-	JGE         skip723
+	JGE         skip747
 	VMOVUPD     (DX), Y6
 	VMASKMOVPD  (R8), Y6, Y6
 	VMOVUPD     (DX), Y7
@@ -9797,9 +9944,9 @@ skip720:
 	VMOVUPD     (DX), Y7
 	VMASKMOVPD  (R9)(CX*2), Y7, Y7
 	VFMADD231PD Y7, Y6, Y4
-	JMP         summed722
+	JMP         summed746
 
-skip723:
+skip747:
 	VMOVUPD     (R8), Y6
 	VMOVUPD     (R9), Y7
 	VFMADD231PD Y7, Y6, Y0
@@ -9809,7 +9956,7 @@ skip723:
 	VFMADD231PD Y7, Y6, Y4
 	SUBQ        $0x00000004, R10
 	TESTQ       R10, R10
-	JZ          summed722
+	JZ          summed746
 	VMOVUPD     (DX), Y6
 	VMASKMOVPD  32(R8), Y6, Y6
 	VMOVUPD     (DX), Y7
@@ -9822,7 +9969,7 @@ skip723:
 	VMASKMOVPD  32(R9)(CX*2), Y7, Y7
 	VFMADD231PD Y7, Y6, Y5
 
-summed722:
+summed746:
 	VADDPD       Y1, Y0, Y0
 	VADDPD       Y3, Y2, Y2
 	VADDPD       Y5, Y4, Y4
@@ -9843,38 +9990,38 @@ summed722:
 	ADDQ         DI, R8
 	VEXTRACTF128 $0x01, Y0, X1
 	CMPQ         product_update+0(AX), $0x01
-	JB           updated724
+	JB           updated748
 	VMOVUPD      (R8), X2
-	JE           skip725
+	JE           skip749
 	VSUBPD       X0, X2, X0
-	JMP          updated724
+	JMP          updated748
 
-skip725:
+skip749:
 	VADDPD X0, X2, X0
 
-updated724:
+updated748:
 	VMOVUPD X0, (R8)
 	CMPQ    product_update+0(AX), $0x01
-	JB      updated726
+	JB      updated750
 	VMOVSD  16(R8), X0
-	JE      skip727
+	JE      skip751
 	VSUBPD  X1, X0, X1
-	JMP     updated726
+	JMP     updated750
 
-skip727:
+skip751:
 	VADDPD X1, X0, X1
 
-updated726:
+updated750:
 	VMOVSD X1, 16(R8)
 	INCQ   BX
-	JMP    row718
+	JMP    row742
 
-rows719:
-skip717:
+rows743:
+skip741:
 	VZEROUPPER
 	RET
 
-avx512687:
+avx512711:
 	MOVQ     p+0(FP), AX
 	MOVQ     product_depth+0(AX), CX
 	ANDQ     $0x00000007, CX
@@ -9890,14 +10037,14 @@ avx512687:
 	MOVQ     product_c+0(AX), SI
 	MOVQ     product_cols+0(AX), DI
 	CMPQ     DI, $0x00000004
-	JL       skip728
+	JL       skip752
 
-loop729:
+loop753:
 	XORQ R8, R8
 
-row730:
+row754:
 	CMPQ   R8, product_rows+0(AX)
-	JGE    rows731
+	JGE    rows755
 	MOVQ   product_aRow+0(AX), R9
 	SHLQ   $0x03, R9
 	IMULQ  R8, R9
@@ -9909,9 +10056,9 @@ row730:
 	MOVQ   BX, R10
 	MOVQ   product_depth+0(AX), R11
 	CMPQ   R11, $0x00000008
-	JL     skip732
+	JL     skip756
 
-loop733:
+loop757:
 	VMOVUPD     (R9), Z4
 	VMOVUPD     (R10), Z5
 	VFMADD231PD Z5, Z4, Z0
@@ -9925,11 +10072,11 @@ loop733:
 	ADDQ        $0x40, R10
 	SUBQ        $0x00000008, R11
 	CMPQ        R11, $0x00000008
-	JGE         loop733
+	JGE         loop757
 
-skip732:
+skip756:
 	TESTQ       R11, R11
-	JZ          summed734
+	JZ          summed758
 	VMOVUPD.Z   (R9), K1, Z4
 	VMOVUPD.Z   (R10), K1, Z5
 	VFMADD231PD Z5, Z4, Z0
@@ -9940,7 +10087,7 @@ skip732:
 	VMOVUPD.Z   (R10)(DX*1), K1, Z5
 	VFMADD231PD Z5, Z4, Z3
 
-summed734:
+summed758:
 	VEXTRACTF64X4 $0x01, Z0, Y4
 	VADDPD        Y4, Y0, Y4
 	VEXTRACTF64X4 $0x01, Z1, Y0
@@ -9965,35 +10112,35 @@ summed734:
 	IMULQ         R8, R9
 	ADDQ          SI, R9
 	CMPQ          product_update+0(AX), $0x01
-	JB            updated735
+	JB            updated759
 	VMOVUPD       (R9), Y1
-	JE            skip736
+	JE            skip760
 	VSUBPD        Y0, Y1, Y0
-	JMP           updated735
+	JMP           updated759
 
-skip736:
+skip760:
 	VADDPD Y0, Y1, Y0
 
-updated735:
+updated759:
 	VMOVUPD Y0, (R9)
 	INCQ    R8
-	JMP     row730
+	JMP     row754
 
-rows731:
+rows755:
 	LEAQ (BX)(CX*4), BX
 	ADDQ $0x20, SI
 	SUBQ $0x00000004, DI
 	CMPQ DI, $0x00000004
-	JGE  loop729
+	JGE  loop753
 
-skip728:
+skip752:
 	CMPQ DI, $0x00000001
-	JNE  skip737
+	JNE  skip761
 	XORQ DX, DX
 
-row738:
+row762:
 	CMPQ   DX, product_rows+0(AX)
-	JGE    rows739
+	JGE    rows763
 	MOVQ   product_aRow+0(AX), R8
 	SHLQ   $0x03, R8
 	IMULQ  DX, R8
@@ -10002,9 +10149,9 @@ row738:
 	MOVQ   BX, R9
 	MOVQ   product_depth+0(AX), R10
 	CMPQ   R10, $0x00000008
-	JL     skip740
+	JL     skip764
 
-loop741:
+loop765:
 	VMOVUPD     (R8), Z1
 	VMOVUPD     (R9), Z2
 	VFMADD231PD Z2, Z1, Z0
@@ -10012,16 +10159,16 @@ loop741:
 	ADDQ        $0x40, R9
 	SUBQ        $0x00000008, R10
 	CMPQ        R10, $0x00000008
-	JGE         loop741
+	JGE         loop765
 
-skip740:
+skip764:
 	TESTQ       R10, R10
-	JZ          summed742
+	JZ          summed766
 	VMOVUPD.Z   (R8), K1, Z1
 	VMOVUPD.Z   (R9), K1, Z2
 	VFMADD231PD Z2, Z1, Z0
 
-summed742:
+summed766:
 	VEXTRACTF64X4 $0x01, Z0, Y1
 	VADDPD        Y1, Y0, Y1
 	VPERM2F128    $0x20, Y1, Y1, Y0
@@ -10040,29 +10187,29 @@ summed742:
 	IMULQ         DX, R8
 	ADDQ          SI, R8
 	CMPQ          product_update+0(AX), $0x01
-	JB            updated743
+	JB            updated767
 	VMOVSD        (R8), X0
-	JE            skip744
+	JE            skip768
 	VSUBPD        X1, X0, X1
-	JMP           updated743
+	JMP           updated767
 
-skip744:
+skip768:
 	VADDPD X1, X0, X1
 
-updated743:
+updated767:
 	VMOVSD X1, (R8)
 	INCQ   DX
-	JMP    row738
+	JMP    row762
 
-rows739:
-skip737:
+rows763:
+skip761:
 	CMPQ DI, $0x00000002
-	JNE  skip745
+	JNE  skip769
 	XORQ DX, DX
 
-row746:
+row770:
 	CMPQ   DX, product_rows+0(AX)
-	JGE    rows747
+	JGE    rows771
 	MOVQ   product_aRow+0(AX), R8
 	SHLQ   $0x03, R8
 	IMULQ  DX, R8
@@ -10072,9 +10219,9 @@ row746:
 	MOVQ   BX, R9
 	MOVQ   product_depth+0(AX), R10
 	CMPQ   R10, $0x00000008
-	JL     skip748
+	JL     skip772
 
-loop749:
+loop773:
 	VMOVUPD     (R8), Z2
 	VMOVUPD     (R9), Z3
 	VFMADD231PD Z3, Z2, Z0
@@ -10084,18 +10231,18 @@ loop749:
 	ADDQ        $0x40, R9
 	SUBQ        $0x00000008, R10
 	CMPQ        R10, $0x00000008
-	JGE         loop749
+	JGE         loop773
 
-skip748:
+skip772:
 	TESTQ       R10, R10
-	JZ          summed750
+	JZ          summed774
 	VMOVUPD.Z   (R8), K1, Z2
 	VMOVUPD.Z   (R9), K1, Z3
 	VFMADD231PD Z3, Z2, Z0
 	VMOVUPD.Z   (R9)(CX*1), K1, Z3
 	VFMADD231PD Z3, Z2, Z1
 
-summed750:
+summed774:
 	VEXTRACTF64X4 $0x01, Z0, Y2
 	VADDPD        Y2, Y0, Y2
 	VEXTRACTF64X4 $0x01, Z1, Y0
@@ -10116,29 +10263,29 @@ summed750:
 	IMULQ         DX, R8
 	ADDQ          SI, R8
 	CMPQ          product_update+0(AX), $0x01
-	JB            updated751
+	JB            updated775
 	VMOVUPD       (R8), X1
-	JE            skip752
+	JE            skip776
 	VSUBPD        X0, X1, X0
-	JMP           updated751
+	JMP           updated775
 
-skip752:
+skip776:
 	VADDPD X0, X1, X0
 
-updated751:
+updated775:
 	VMOVUPD X0, (R8)
 	INCQ    DX
-	JMP     row746
+	JMP     row770
 
-rows747:
-skip745:
+rows771:
+skip769:
 	CMPQ DI, $0x00000003
-	JNE  skip753
+	JNE  skip777
 	XORQ DX, DX
 
-row754:
+row778:
 	CMPQ   DX, product_rows+0(AX)
-	JGE    rows755
+	JGE    rows779
 	MOVQ   product_aRow+0(AX), DI
 	SHLQ   $0x03, DI
 	IMULQ  DX, DI
@@ -10149,9 +10296,9 @@ row754:
 	MOVQ   BX, R8
 	MOVQ   product_depth+0(AX), R9
 	CMPQ   R9, $0x00000008
-	JL     skip756
+	JL     skip780
 
-loop757:
+loop781:
 	VMOVUPD     (DI), Z3
 	VMOVUPD     (R8), Z4
 	VFMADD231PD Z4, Z3, Z0
@@ -10163,11 +10310,11 @@ loop757:
 	ADDQ        $0x40, R8
 	SUBQ        $0x00000008, R9
 	CMPQ        R9, $0x00000008
-	JGE         loop757
+	JGE         loop781
 
-skip756:
+skip780:
 	TESTQ       R9, R9
-	JZ          summed758
+	JZ          summed782
 	VMOVUPD.Z   (DI), K1, Z3
 	VMOVUPD.Z   (R8), K1, Z4
 	VFMADD231PD Z4, Z3, Z0
@@ -10176,7 +10323,7 @@ skip756:
 	VMOVUPD.Z   (R8)(CX*2), K1, Z4
 	VFMADD231PD Z4, Z3, Z2
 
-summed758:
+summed782:
 	VEXTRACTF64X4 $0x01, Z0, Y3
 	VADDPD        Y3, Y0, Y3
 	VEXTRACTF64X4 $0x01, Z1, Y0
@@ -10200,46 +10347,46 @@ summed758:
 	ADDQ          SI, DI
 	VEXTRACTF128  $0x01, Y0, X1
 	CMPQ          product_update+0(AX), $0x01
-	JB            updated759
+	JB            updated783
 	VMOVUPD       (DI), X2
-	JE            skip760
+	JE            skip784
 	VSUBPD        X0, X2, X0
-	JMP           updated759
+	JMP           updated783
 
-skip760:
+skip784:
 	VADDPD X0, X2, X0
 
-updated759:
+updated783:
 	VMOVUPD X0, (DI)
 	CMPQ    product_update+0(AX), $0x01
-	JB      updated761
+	JB      updated785
 	VMOVSD  16(DI), X0
-	JE      skip762
+	JE      skip786
 	VSUBPD  X1, X0, X1
-	JMP     updated761
+	JMP     updated785
 
-skip762:
+skip786:
 	VADDPD X1, X0, X1
 
-updated761:
+updated785:
 	VMOVSD X1, 16(DI)
 	INCQ   DX
-	JMP    row754
+	JMP    row778
 
-rows755:
-skip753:
+rows779:
+skip777:
 	VZEROUPPER
 	RET
 
-portable688:
+portable712:
 	RET ·dotsPortable(SB)
 
 // func transpose(dst *byte, a *byte)
 // Requires: AVX
 TEXT ·transpose(SB), NOSPLIT, $0-16
 	CMPQ ·active+0(SB), $0x01
-	JA   avx512763
-	JB   portable764
+	JA   avx512787
+	JB   portable788
 	MOVQ dst+0(FP), AX
 	MOVQ a+8(FP), CX
 	MOVQ Matrix_Stride+0(CX), DX
@@ -10249,17 +10396,17 @@ TEXT ·transpose(SB), NOSPLIT, $0-16
 	SHLQ $0x03, SI
 	LEAQ (SI)(SI*2), DI
 	CMPQ Matrix_Rows+0(CX), $0x08
-	JL   skip766
+	JL   skip790
 	XORQ R8, R8
 	MOVQ Matrix_Rows+0(CX), R9
 	SUBQ $0x00000008, R9
 
-cover767:
+cover791:
 	XORQ R10, R10
 	MOVQ Matrix_Cols+0(CX), R11
 	SUBQ $0x00000004, R11
 
-cover769:
+cover793:
 	MOVQ           DX, R12
 	IMULQ          R8, R12
 	ADDQ           Matrix_Data+0(CX), R12
@@ -10303,36 +10450,36 @@ cover769:
 	VMOVUPD        Y0, 32(R13)(DI*1)
 	LEAQ           (R12)(DX*4), R12
 	CMPQ           R10, R11
-	JGE            covered770
+	JGE            covered794
 	ADDQ           $0x00000004, R10
 	CMPQ           R10, R11
-	JLE            cover769
+	JLE            cover793
 	MOVQ           R11, R10
-	JMP            cover769
+	JMP            cover793
 
-covered770:
+covered794:
 	CMPQ R8, R9
-	JGE  covered768
+	JGE  covered792
 	ADDQ $0x00000008, R8
 	CMPQ R8, R9
-	JLE  cover767
+	JLE  cover791
 	MOVQ R9, R8
-	JMP  cover767
+	JMP  cover791
 
-covered768:
-	JMP done765
+covered792:
+	JMP done789
 
-skip766:
+skip790:
 	XORQ R8, R8
 	MOVQ Matrix_Rows+0(CX), R9
 	SUBQ $0x00000004, R9
 
-cover771:
+cover795:
 	XORQ R10, R10
 	MOVQ Matrix_Cols+0(CX), R11
 	SUBQ $0x00000004, R11
 
-cover773:
+cover797:
 	MOVQ           DX, R12
 	IMULQ          R8, R12
 	ADDQ           Matrix_Data+0(CX), R12
@@ -10359,28 +10506,28 @@ cover773:
 	VMOVUPD        Y0, (R13)(DI*1)
 	LEAQ           (R12)(DX*4), R12
 	CMPQ           R10, R11
-	JGE            covered774
+	JGE            covered798
 	ADDQ           $0x00000004, R10
 	CMPQ           R10, R11
-	JLE            cover773
+	JLE            cover797
 	MOVQ           R11, R10
-	JMP            cover773
+	JMP            cover797
 
-covered774:
+covered798:
 	CMPQ R8, R9
-	JGE  covered772
+	JGE  covered796
 	ADDQ $0x00000004, R8
 	CMPQ R8, R9
-	JLE  cover771
+	JLE  cover795
 	MOVQ R9, R8
-	JMP  cover771
+	JMP  cover795
 
-covered772:
-done765:
+covered796:
+done789:
 	VZEROUPPER
 	RET
 
-avx512763:
+avx512787:
 	MOVQ dst+0(FP), AX
 	MOVQ a+8(FP), CX
 	MOVQ Matrix_Stride+0(CX), DX
@@ -10390,17 +10537,17 @@ avx512763:
 	SHLQ $0x03, SI
 	LEAQ (SI)(SI*2), DI
 	CMPQ Matrix_Rows+0(CX), $0x08
-	JL   skip776
+	JL   skip800
 	XORQ R8, R8
 	MOVQ Matrix_Rows+0(CX), R9
 	SUBQ $0x00000008, R9
 
-cover777:
+cover801:
 	XORQ R10, R10
 	MOVQ Matrix_Cols+0(CX), R11
 	SUBQ $0x00000004, R11
 
-cover779:
+cover803:
 	MOVQ           DX, R12
 	IMULQ          R8, R12
 	ADDQ           Matrix_Data+0(CX), R12
@@ -10444,36 +10591,36 @@ cover779:
 	VMOVUPD        Y0, 32(R13)(DI*1)
 	LEAQ           (R12)(DX*4), R12
 	CMPQ           R10, R11
-	JGE            covered780
+	JGE            covered804
 	ADDQ           $0x00000004, R10
 	CMPQ           R10, R11
-	JLE            cover779
+	JLE            cover803
 	MOVQ           R11, R10
-	JMP            cover779
+	JMP            cover803
 
-covered780:
+covered804:
 	CMPQ R8, R9
-	JGE  covered778
+	JGE  covered802
 	ADDQ $0x00000008, R8
 	CMPQ R8, R9
-	JLE  cover777
+	JLE  cover801
 	MOVQ R9, R8
-	JMP  cover777
+	JMP  cover801
 
-covered778:
-	JMP done775
+covered802:
+	JMP done799
 
-skip776:
+skip800:
 	XORQ R8, R8
 	MOVQ Matrix_Rows+0(CX), R9
 	SUBQ $0x00000004, R9
 
-cover781:
+cover805:
 	XORQ R10, R10
 	MOVQ Matrix_Cols+0(CX), R11
 	SUBQ $0x00000004, R11
 
-cover783:
+cover807:
 	MOVQ           DX, R12
 	IMULQ          R8, R12
 	ADDQ           Matrix_Data+0(CX), R12
@@ -10500,45 +10647,45 @@ cover783:
 	VMOVUPD        Y0, (R13)(DI*1)
 	LEAQ           (R12)(DX*4), R12
 	CMPQ           R10, R11
-	JGE            covered784
+	JGE            covered808
 	ADDQ           $0x00000004, R10
 	CMPQ           R10, R11
-	JLE            cover783
+	JLE            cover807
 	MOVQ           R11, R10
-	JMP            cover783
+	JMP            cover807
 
-covered784:
+covered808:
 	CMPQ R8, R9
-	JGE  covered782
+	JGE  covered806
 	ADDQ $0x00000004, R8
 	CMPQ R8, R9
-	JLE  cover781
+	JLE  cover805
 	MOVQ R9, R8
-	JMP  cover781
+	JMP  cover805
 
-covered782:
-done775:
+covered806:
+done799:
 	VZEROUPPER
 	RET
 
-portable764:
+portable788:
 	RET ·transposePortable(SB)
 
 // func sparseVecMat(a *byte, y []float64, index []int32, values []float64) int
 // Requires: AVX, AVX512DQ, AVX512F, FMA3
 TEXT ·sparseVecMat(SB), NOSPLIT, $0-88
 	CMPQ ·active+0(SB), $0x01
-	JA   avx512785
-	JB   portable786
+	JA   avx512809
+	JB   portable810
 	MOVQ a+0(FP), AX
 	MOVQ y_base+8(FP), CX
 	XORQ DX, DX
 	MOVQ Matrix_Data+0(AX), BX
 	MOVQ Matrix_Cols+0(AX), SI
 	CMPQ SI, $0x00000020
-	JL   skip788
+	JL   skip812
 
-loop789:
+loop813:
 	VXORPD Y0, Y0, Y0
 	VXORPD Y1, Y1, Y1
 	VXORPD Y2, Y2, Y2
@@ -10551,12 +10698,12 @@ loop789:
 	MOVQ   values_base+56(FP), R8
 	MOVQ   index_len+40(FP), DX
 	CMPQ   DX, $0x00000001
-	JL     skip790
+	JL     skip814
 
-loop791:
+loop815:
 	MOVLQSX      (DI), R9
 	CMPQ         R9, Matrix_Rows+0(AX)
-	JAE          done787
+	JAE          done811
 	IMULQ        Matrix_Stride+0(AX), R9
 	LEAQ         (BX)(R9*8), R9
 	VBROADCASTSD (R8), Y8
@@ -10580,9 +10727,9 @@ loop791:
 	ADDQ         $0x08, R8
 	SUBQ         $0x00000001, DX
 	CMPQ         DX, $0x00000001
-	JGE          loop791
+	JGE          loop815
 
-skip790:
+skip814:
 	VMOVUPD Y0, (CX)
 	VMOVUPD Y1, 32(CX)
 	VMOVUPD Y2, 64(CX)
@@ -10595,27 +10742,27 @@ skip790:
 	ADDQ    $0x00000100, BX
 	SUBQ    $0x00000020, SI
 	CMPQ    SI, $0x00000020
-	JGE     loop789
+	JGE     loop813
 
-skip788:
+skip812:
 	CMPQ   SI, $0x00000004
-	JG     skip792
+	JG     skip816
 	MOVQ   SI, DI
 	ANDQ   $0x00000003, DI
-	JNZ    skip793
+	JNZ    skip817
 	TESTQ  SI, SI
-	JZ     skip794
+	JZ     skip818
 	VXORPD Y0, Y0, Y0
 	MOVQ   index_base+32(FP), SI
 	MOVQ   values_base+56(FP), DI
 	MOVQ   index_len+40(FP), DX
 	CMPQ   DX, $0x00000001
-	JL     skip795
+	JL     skip819
 
-loop796:
+loop820:
 	MOVLQSX      (SI), R8
 	CMPQ         R8, Matrix_Rows+0(AX)
-	JAE          done787
+	JAE          done811
 	IMULQ        Matrix_Stride+0(AX), R8
 	LEAQ         (BX)(R8*8), R8
 	VBROADCASTSD (DI), Y1
@@ -10625,15 +10772,15 @@ loop796:
 	ADDQ         $0x08, DI
 	SUBQ         $0x00000001, DX
 	CMPQ         DX, $0x00000001
-	JGE          loop796
+	JGE          loop820
 
-skip795:
+skip819:
 	VMOVUPD Y0, (CX)
 
-skip794:
-	JMP done787
+skip818:
+	JMP done811
 
-skip793:
+skip817:
 	LEAQ   masks<>+64(SB), SI
 	MOVQ   DI, DX
 	SHLQ   $0x03, DX
@@ -10643,12 +10790,12 @@ skip793:
 	MOVQ   values_base+56(FP), R9
 	MOVQ   index_len+40(FP), DX
 	CMPQ   DX, $0x00000001
-	JL     skip797
+	JL     skip821
 
-loop798:
+loop822:
 	MOVLQSX      (R8), R10
 	CMPQ         R10, Matrix_Rows+0(AX)
-	JAE          done787
+	JAE          done811
 	IMULQ        Matrix_Stride+0(AX), R10
 	LEAQ         (BX)(R10*8), R10
 	VBROADCASTSD (R9), Y1
@@ -10659,43 +10806,43 @@ loop798:
 	ADDQ         $0x08, R9
 	SUBQ         $0x00000001, DX
 	CMPQ         DX, $0x00000001
-	JGE          loop798
+	JGE          loop822
 
-skip797:
+skip821:
 	CMPQ         DI, $0x02
-	JB           skip800
+	JB           skip824
 	VMOVUPD      X0, (CX)
-	JE           stored799
+	JE           stored823
 	VEXTRACTF128 $0x01, Y0, X0
 	VMOVSD       X0, 16(CX)
-	JMP          stored799
+	JMP          stored823
 
-skip800:
+skip824:
 	VMOVSD X0, (CX)
 
-stored799:
-	JMP done787
+stored823:
+	JMP done811
 
-skip792:
+skip816:
 	CMPQ   SI, $0x00000008
-	JG     skip801
+	JG     skip825
 	MOVQ   SI, DI
 	ANDQ   $0x00000003, DI
-	JNZ    skip802
+	JNZ    skip826
 	TESTQ  SI, SI
-	JZ     skip803
+	JZ     skip827
 	VXORPD Y0, Y0, Y0
 	VXORPD Y1, Y1, Y1
 	MOVQ   index_base+32(FP), SI
 	MOVQ   values_base+56(FP), DI
 	MOVQ   index_len+40(FP), DX
 	CMPQ   DX, $0x00000001
-	JL     skip804
+	JL     skip828
 
-loop805:
+loop829:
 	MOVLQSX      (SI), R8
 	CMPQ         R8, Matrix_Rows+0(AX)
-	JAE          done787
+	JAE          done811
 	IMULQ        Matrix_Stride+0(AX), R8
 	LEAQ         (BX)(R8*8), R8
 	VBROADCASTSD (DI), Y2
@@ -10707,16 +10854,16 @@ loop805:
 	ADDQ         $0x08, DI
 	SUBQ         $0x00000001, DX
 	CMPQ         DX, $0x00000001
-	JGE          loop805
+	JGE          loop829
 
-skip804:
+skip828:
 	VMOVUPD Y0, (CX)
 	VMOVUPD Y1, 32(CX)
 
-skip803:
-	JMP done787
+skip827:
+	JMP done811
 
-skip802:
+skip826:
 	LEAQ   masks<>+64(SB), SI
 	MOVQ   DI, DX
 	SHLQ   $0x03, DX
@@ -10727,12 +10874,12 @@ skip802:
 	MOVQ   values_base+56(FP), R9
 	MOVQ   index_len+40(FP), DX
 	CMPQ   DX, $0x00000001
-	JL     skip806
+	JL     skip830
 
-loop807:
+loop831:
 	MOVLQSX      (R8), R10
 	CMPQ         R10, Matrix_Rows+0(AX)
-	JAE          done787
+	JAE          done811
 	IMULQ        Matrix_Stride+0(AX), R10
 	LEAQ         (BX)(R10*8), R10
 	VBROADCASTSD (R9), Y2
@@ -10745,32 +10892,32 @@ loop807:
 	ADDQ         $0x08, R9
 	SUBQ         $0x00000001, DX
 	CMPQ         DX, $0x00000001
-	JGE          loop807
+	JGE          loop831
 
-skip806:
+skip830:
 	VMOVUPD      Y0, (CX)
 	CMPQ         DI, $0x02
-	JB           skip809
+	JB           skip833
 	VMOVUPD      X1, 32(CX)
-	JE           stored808
+	JE           stored832
 	VEXTRACTF128 $0x01, Y1, X1
 	VMOVSD       X1, 48(CX)
-	JMP          stored808
+	JMP          stored832
 
-skip809:
+skip833:
 	VMOVSD X1, 32(CX)
 
-stored808:
-	JMP done787
+stored832:
+	JMP done811
 
-skip801:
+skip825:
 	CMPQ   SI, $0x0000000c
-	JG     skip810
+	JG     skip834
 	MOVQ   SI, DI
 	ANDQ   $0x00000003, DI
-	JNZ    skip811
+	JNZ    skip835
 	TESTQ  SI, SI
-	JZ     skip812
+	JZ     skip836
 	VXORPD Y0, Y0, Y0
 	VXORPD Y1, Y1, Y1
 	VXORPD Y2, Y2, Y2
@@ -10778,12 +10925,12 @@ skip801:
 	MOVQ   values_base+56(FP), DI
 	MOVQ   index_len+40(FP), DX
 	CMPQ   DX, $0x00000001
-	JL     skip813
+	JL     skip837
 
-loop814:
+loop838:
 	MOVLQSX      (SI), R8
 	CMPQ         R8, Matrix_Rows+0(AX)
-	JAE          done787
+	JAE          done811
 	IMULQ        Matrix_Stride+0(AX), R8
 	LEAQ         (BX)(R8*8), R8
 	VBROADCASTSD (DI), Y3
@@ -10797,17 +10944,17 @@ loop814:
 	ADDQ         $0x08, DI
 	SUBQ         $0x00000001, DX
 	CMPQ         DX, $0x00000001
-	JGE          loop814
+	JGE          loop838
 
-skip813:
+skip837:
 	VMOVUPD Y0, (CX)
 	VMOVUPD Y1, 32(CX)
 	VMOVUPD Y2, 64(CX)
 
-skip812:
-	JMP done787
+skip836:
+	JMP done811
 
-skip811:
+skip835:
 	LEAQ   masks<>+64(SB), SI
 	MOVQ   DI, DX
 	SHLQ   $0x03, DX
@@ -10819,12 +10966,12 @@ skip811:
 	MOVQ   values_base+56(FP), R9
 	MOVQ   index_len+40(FP), DX
 	CMPQ   DX, $0x00000001
-	JL     skip815
+	JL     skip839
 
-loop816:
+loop840:
 	MOVLQSX      (R8), R10
 	CMPQ         R10, Matrix_Rows+0(AX)
-	JAE          done787
+	JAE          done811
 	IMULQ        Matrix_Stride+0(AX), R10
 	LEAQ         (BX)(R10*8), R10
 	VBROADCASTSD (R9), Y3
@@ -10839,33 +10986,33 @@ loop816:
 	ADDQ         $0x08, R9
 	SUBQ         $0x00000001, DX
 	CMPQ         DX, $0x00000001
-	JGE          loop816
+	JGE          loop840
 
-skip815:
+skip839:
 	VMOVUPD      Y0, (CX)
 	VMOVUPD      Y1, 32(CX)
 	CMPQ         DI, $0x02
-	JB           skip818
+	JB           skip842
 	VMOVUPD      X2, 64(CX)
-	JE           stored817
+	JE           stored841
 	VEXTRACTF128 $0x01, Y2, X2
 	VMOVSD       X2, 80(CX)
-	JMP          stored817
+	JMP          stored841
 
-skip818:
+skip842:
 	VMOVSD X2, 64(CX)
 
-stored817:
-	JMP done787
+stored841:
+	JMP done811
 
-skip810:
+skip834:
 	CMPQ   SI, $0x00000010
-	JG     skip819
+	JG     skip843
 	MOVQ   SI, DI
 	ANDQ   $0x00000003, DI
-	JNZ    skip820
+	JNZ    skip844
 	TESTQ  SI, SI
-	JZ     skip821
+	JZ     skip845
 	VXORPD Y0, Y0, Y0
 	VXORPD Y1, Y1, Y1
 	VXORPD Y2, Y2, Y2
@@ -10874,12 +11021,12 @@ skip810:
 	MOVQ   values_base+56(FP), DI
 	MOVQ   index_len+40(FP), DX
 	CMPQ   DX, $0x00000001
-	JL     skip822
+	JL     skip846
 
-loop823:
+loop847:
 	MOVLQSX      (SI), R8
 	CMPQ         R8, Matrix_Rows+0(AX)
-	JAE          done787
+	JAE          done811
 	IMULQ        Matrix_Stride+0(AX), R8
 	LEAQ         (BX)(R8*8), R8
 	VBROADCASTSD (DI), Y4
@@ -10895,18 +11042,18 @@ loop823:
 	ADDQ         $0x08, DI
 	SUBQ         $0x00000001, DX
 	CMPQ         DX, $0x00000001
-	JGE          loop823
+	JGE          loop847
 
-skip822:
+skip846:
 	VMOVUPD Y0, (CX)
 	VMOVUPD Y1, 32(CX)
 	VMOVUPD Y2, 64(CX)
 	VMOVUPD Y3, 96(CX)
 
-skip821:
-	JMP done787
+skip845:
+	JMP done811
 
-skip820:
+skip844:
 	LEAQ   masks<>+64(SB), SI
 	MOVQ   DI, DX
 	SHLQ   $0x03, DX
@@ -10919,12 +11066,12 @@ skip820:
 	MOVQ   values_base+56(FP), R9
 	MOVQ   index_len+40(FP), DX
 	CMPQ   DX, $0x00000001
-	JL     skip824
+	JL     skip848
 
-loop825:
+loop849:
 	MOVLQSX      (R8), R10
 	CMPQ         R10, Matrix_Rows+0(AX)
-	JAE          done787
+	JAE          done811
 	IMULQ        Matrix_Stride+0(AX), R10
 	LEAQ         (BX)(R10*8), R10
 	VBROADCASTSD (R9), Y4
@@ -10941,34 +11088,34 @@ loop825:
 	ADDQ         $0x08, R9
 	SUBQ         $0x00000001, DX
 	CMPQ         DX, $0x00000001
-	JGE          loop825
+	JGE          loop849
 
-skip824:
+skip848:
 	VMOVUPD      Y0, (CX)
 	VMOVUPD      Y1, 32(CX)
 	VMOVUPD      Y2, 64(CX)
 	CMPQ         DI, $0x02
-	JB           skip827
+	JB           skip851
 	VMOVUPD      X3, 96(CX)
-	JE           stored826
+	JE           stored850
 	VEXTRACTF128 $0x01, Y3, X3
 	VMOVSD       X3, 112(CX)
-	JMP          stored826
+	JMP          stored850
 
-skip827:
+skip851:
 	VMOVSD X3, 96(CX)
 
-stored826:
-	JMP done787
+stored850:
+	JMP done811
 
-skip819:
+skip843:
 	CMPQ   SI, $0x00000014
-	JG     skip828
+	JG     skip852
 	MOVQ   SI, DI
 	ANDQ   $0x00000003, DI
-	JNZ    skip829
+	JNZ    skip853
 	TESTQ  SI, SI
-	JZ     skip830
+	JZ     skip854
 	VXORPD Y0, Y0, Y0
 	VXORPD Y1, Y1, Y1
 	VXORPD Y2, Y2, Y2
@@ -10978,12 +11125,12 @@ skip819:
 	MOVQ   values_base+56(FP), DI
 	MOVQ   index_len+40(FP), DX
 	CMPQ   DX, $0x00000001
-	JL     skip831
+	JL     skip855
 
-loop832:
+loop856:
 	MOVLQSX      (SI), R8
 	CMPQ         R8, Matrix_Rows+0(AX)
-	JAE          done787
+	JAE          done811
 	IMULQ        Matrix_Stride+0(AX), R8
 	LEAQ         (BX)(R8*8), R8
 	VBROADCASTSD (DI), Y5
@@ -11001,19 +11148,19 @@ loop832:
 	ADDQ         $0x08, DI
 	SUBQ         $0x00000001, DX
 	CMPQ         DX, $0x00000001
-	JGE          loop832
+	JGE          loop856
 
-skip831:
+skip855:
 	VMOVUPD Y0, (CX)
 	VMOVUPD Y1, 32(CX)
 	VMOVUPD Y2, 64(CX)
 	VMOVUPD Y3, 96(CX)
 	VMOVUPD Y4, 128(CX)
 
-skip830:
-	JMP done787
+skip854:
+	JMP done811
 
-skip829:
+skip853:
 	LEAQ   masks<>+64(SB), SI
 	MOVQ   DI, DX
 	SHLQ   $0x03, DX
@@ -11027,12 +11174,12 @@ skip829:
 	MOVQ   values_base+56(FP), R9
 	MOVQ   index_len+40(FP), DX
 	CMPQ   DX, $0x00000001
-	JL     skip833
+	JL     skip857
 
-loop834:
+loop858:
 	MOVLQSX      (R8), R10
 	CMPQ         R10, Matrix_Rows+0(AX)
-	JAE          done787
+	JAE          done811
 	IMULQ        Matrix_Stride+0(AX), R10
 	LEAQ         (BX)(R10*8), R10
 	VBROADCASTSD (R9), Y5
@@ -11051,35 +11198,35 @@ loop834:
 	ADDQ         $0x08, R9
 	SUBQ         $0x00000001, DX
 	CMPQ         DX, $0x00000001
-	JGE          loop834
+	JGE          loop858
 
-skip833:
+skip857:
 	VMOVUPD      Y0, (CX)
 	VMOVUPD      Y1, 32(CX)
 	VMOVUPD      Y2, 64(CX)
 	VMOVUPD      Y3, 96(CX)
 	CMPQ         DI, $0x02
-	JB           skip836
+	JB           skip860
 	VMOVUPD      X4, 128(CX)
-	JE           stored835
+	JE           stored859
 	VEXTRACTF128 $0x01, Y4, X4
 	VMOVSD       X4, 144(CX)
-	JMP          stored835
+	JMP          stored859
 
-skip836:
+skip860:
 	VMOVSD X4, 128(CX)
 
-stored835:
-	JMP done787
+stored859:
+	JMP done811
 
-skip828:
+skip852:
 	CMPQ   SI, $0x00000018
-	JG     skip837
+	JG     skip861
 	MOVQ   SI, DI
 	ANDQ   $0x00000003, DI
-	JNZ    skip838
+	JNZ    skip862
 	TESTQ  SI, SI
-	JZ     skip839
+	JZ     skip863
 	VXORPD Y0, Y0, Y0
 	VXORPD Y1, Y1, Y1
 	VXORPD Y2, Y2, Y2
@@ -11090,12 +11237,12 @@ skip828:
 	MOVQ   values_base+56(FP), DI
 	MOVQ   index_len+40(FP), DX
 	CMPQ   DX, $0x00000001
-	JL     skip840
+	JL     skip864
 
-loop841:
+loop865:
 	MOVLQSX      (SI), R8
 	CMPQ         R8, Matrix_Rows+0(AX)
-	JAE          done787
+	JAE          done811
 	IMULQ        Matrix_Stride+0(AX), R8
 	LEAQ         (BX)(R8*8), R8
 	VBROADCASTSD (DI), Y6
@@ -11115,9 +11262,9 @@ loop841:
 	ADDQ         $0x08, DI
 	SUBQ         $0x00000001, DX
 	CMPQ         DX, $0x00000001
-	JGE          loop841
+	JGE          loop865
 
-skip840:
+skip864:
 	VMOVUPD Y0, (CX)
 	VMOVUPD Y1, 32(CX)
 	VMOVUPD Y2, 64(CX)
@@ -11125,10 +11272,10 @@ skip840:
 	VMOVUPD Y4, 128(CX)
 	VMOVUPD Y5, 160(CX)
 
-skip839:
-	JMP done787
+skip863:
+	JMP done811
 
-skip838:
+skip862:
 	LEAQ   masks<>+64(SB), SI
 	MOVQ   DI, DX
 	SHLQ   $0x03, DX
@@ -11143,12 +11290,12 @@ skip838:
 	MOVQ   values_base+56(FP), R9
 	MOVQ   index_len+40(FP), DX
 	CMPQ   DX, $0x00000001
-	JL     skip842
+	JL     skip866
 
-loop843:
+loop867:
 	MOVLQSX      (R8), R10
 	CMPQ         R10, Matrix_Rows+0(AX)
-	JAE          done787
+	JAE          done811
 	IMULQ        Matrix_Stride+0(AX), R10
 	LEAQ         (BX)(R10*8), R10
 	VBROADCASTSD (R9), Y6
@@ -11169,36 +11316,36 @@ loop843:
 	ADDQ         $0x08, R9
 	SUBQ         $0x00000001, DX
 	CMPQ         DX, $0x00000001
-	JGE          loop843
+	JGE          loop867
 
-skip842:
+skip866:
 	VMOVUPD      Y0, (CX)
 	VMOVUPD      Y1, 32(CX)
 	VMOVUPD      Y2, 64(CX)
 	VMOVUPD      Y3, 96(CX)
 	VMOVUPD      Y4, 128(CX)
 	CMPQ         DI, $0x02
-	JB           skip845
+	JB           skip869
 	VMOVUPD      X5, 160(CX)
-	JE           stored844
+	JE           stored868
 	VEXTRACTF128 $0x01, Y5, X5
 	VMOVSD       X5, 176(CX)
-	JMP          stored844
+	JMP          stored868
 
-skip845:
+skip869:
 	VMOVSD X5, 160(CX)
 
-stored844:
-	JMP done787
+stored868:
+	JMP done811
 
-skip837:
+skip861:
 	CMPQ   SI, $0x0000001c
-	JG     skip846
+	JG     skip870
 	MOVQ   SI, DI
 	ANDQ   $0x00000003, DI
-	JNZ    skip847
+	JNZ    skip871
 	TESTQ  SI, SI
-	JZ     skip848
+	JZ     skip872
 	VXORPD Y0, Y0, Y0
 	VXORPD Y1, Y1, Y1
 	VXORPD Y2, Y2, Y2
@@ -11210,12 +11357,12 @@ skip837:
 	MOVQ   values_base+56(FP), DI
 	MOVQ   index_len+40(FP), DX
 	CMPQ   DX, $0x00000001
-	JL     skip849
+	JL     skip873
 
-loop850:
+loop874:
 	MOVLQSX      (SI), R8
 	CMPQ         R8, Matrix_Rows+0(AX)
-	JAE          done787
+	JAE          done811
 	IMULQ        Matrix_Stride+0(AX), R8
 	LEAQ         (BX)(R8*8), R8
 	VBROADCASTSD (DI), Y7
@@ -11237,9 +11384,9 @@ loop850:
 	ADDQ         $0x08, DI
 	SUBQ         $0x00000001, DX
 	CMPQ         DX, $0x00000001
-	JGE          loop850
+	JGE          loop874
 
-skip849:
+skip873:
 	VMOVUPD Y0, (CX)
 	VMOVUPD Y1, 32(CX)
 	VMOVUPD Y2, 64(CX)
@@ -11248,10 +11395,10 @@ skip849:
 	VMOVUPD Y5, 160(CX)
 	VMOVUPD Y6, 192(CX)
 
-skip848:
-	JMP done787
+skip872:
+	JMP done811
 
-skip847:
+skip871:
 	LEAQ   masks<>+64(SB), SI
 	MOVQ   DI, DX
 	SHLQ   $0x03, DX
@@ -11267,12 +11414,12 @@ skip847:
 	MOVQ   values_base+56(FP), R9
 	MOVQ   index_len+40(FP), DX
 	CMPQ   DX, $0x00000001
-	JL     skip851
+	JL     skip875
 
-loop852:
+loop876:
 	MOVLQSX      (R8), R10
 	CMPQ         R10, Matrix_Rows+0(AX)
-	JAE          done787
+	JAE          done811
 	IMULQ        Matrix_Stride+0(AX), R10
 	LEAQ         (BX)(R10*8), R10
 	VBROADCASTSD (R9), Y7
@@ -11295,9 +11442,9 @@ loop852:
 	ADDQ         $0x08, R9
 	SUBQ         $0x00000001, DX
 	CMPQ         DX, $0x00000001
-	JGE          loop852
+	JGE          loop876
 
-skip851:
+skip875:
 	VMOVUPD      Y0, (CX)
 	VMOVUPD      Y1, 32(CX)
 	VMOVUPD      Y2, 64(CX)
@@ -11305,27 +11452,27 @@ skip851:
 	VMOVUPD      Y4, 128(CX)
 	VMOVUPD      Y5, 160(CX)
 	CMPQ         DI, $0x02
-	JB           skip854
+	JB           skip878
 	VMOVUPD      X6, 192(CX)
-	JE           stored853
+	JE           stored877
 	VEXTRACTF128 $0x01, Y6, X6
 	VMOVSD       X6, 208(CX)
-	JMP          stored853
+	JMP          stored877
 
-skip854:
+skip878:
 	VMOVSD X6, 192(CX)
 
-stored853:
-	JMP done787
+stored877:
+	JMP done811
 
-skip846:
+skip870:
 	CMPQ   SI, $0x00000020
-	JG     skip855
+	JG     skip879
 	MOVQ   SI, DI
 	ANDQ   $0x00000003, DI
-	JNZ    skip856
+	JNZ    skip880
 	TESTQ  SI, SI
-	JZ     skip857
+	JZ     skip881
 	VXORPD Y0, Y0, Y0
 	VXORPD Y1, Y1, Y1
 	VXORPD Y2, Y2, Y2
@@ -11338,12 +11485,12 @@ skip846:
 	MOVQ   values_base+56(FP), DI
 	MOVQ   index_len+40(FP), DX
 	CMPQ   DX, $0x00000001
-	JL     skip858
+	JL     skip882
 
-loop859:
+loop883:
 	MOVLQSX      (SI), R8
 	CMPQ         R8, Matrix_Rows+0(AX)
-	JAE          done787
+	JAE          done811
 	IMULQ        Matrix_Stride+0(AX), R8
 	LEAQ         (BX)(R8*8), R8
 	VBROADCASTSD (DI), Y8
@@ -11367,9 +11514,9 @@ loop859:
 	ADDQ         $0x08, DI
 	SUBQ         $0x00000001, DX
 	CMPQ         DX, $0x00000001
-	JGE          loop859
+	JGE          loop883
 
-skip858:
+skip882:
 	VMOVUPD Y0, (CX)
 	VMOVUPD Y1, 32(CX)
 	VMOVUPD Y2, 64(CX)
@@ -11379,10 +11526,10 @@ skip858:
 	VMOVUPD Y6, 192(CX)
 	VMOVUPD Y7, 224(CX)
 
-skip857:
-	JMP done787
+skip881:
+	JMP done811
 
-skip856:
+skip880:
 	LEAQ   masks<>+64(SB), SI
 	MOVQ   DI, DX
 	SHLQ   $0x03, DX
@@ -11399,12 +11546,12 @@ skip856:
 	MOVQ   values_base+56(FP), R9
 	MOVQ   index_len+40(FP), DX
 	CMPQ   DX, $0x00000001
-	JL     skip860
+	JL     skip884
 
-loop861:
+loop885:
 	MOVLQSX      (R8), R10
 	CMPQ         R10, Matrix_Rows+0(AX)
-	JAE          done787
+	JAE          done811
 	IMULQ        Matrix_Stride+0(AX), R10
 	LEAQ         (BX)(R10*8), R10
 	VBROADCASTSD (R9), Y8
@@ -11429,9 +11576,9 @@ loop861:
 	ADDQ         $0x08, R9
 	SUBQ         $0x00000001, DX
 	CMPQ         DX, $0x00000001
-	JGE          loop861
+	JGE          loop885
 
-skip860:
+skip884:
 	VMOVUPD      Y0, (CX)
 	VMOVUPD      Y1, 32(CX)
 	VMOVUPD      Y2, 64(CX)
@@ -11440,35 +11587,35 @@ skip860:
 	VMOVUPD      Y5, 160(CX)
 	VMOVUPD      Y6, 192(CX)
 	CMPQ         DI, $0x02
-	JB           skip863
+	JB           skip887
 	VMOVUPD      X7, 224(CX)
-	JE           stored862
+	JE           stored886
 	VEXTRACTF128 $0x01, Y7, X7
 	VMOVSD       X7, 240(CX)
-	JMP          stored862
+	JMP          stored886
 
-skip863:
+skip887:
 	VMOVSD X7, 224(CX)
 
-stored862:
-	JMP done787
+stored886:
+	JMP done811
 
-skip855:
-done787:
+skip879:
+done811:
 	MOVQ DX, ret+80(FP)
 	VZEROUPPER
 	RET
 
-avx512785:
+avx512809:
 	MOVQ a+0(FP), AX
 	MOVQ y_base+8(FP), CX
 	XORQ DX, DX
 	MOVQ Matrix_Data+0(AX), BX
 	MOVQ Matrix_Cols+0(AX), SI
 	CMPQ SI, $0x00000040
-	JL   skip865
+	JL   skip889
 
-loop866:
+loop890:
 	VXORPD Z0, Z0, Z0
 	VXORPD Z1, Z1, Z1
 	VXORPD Z2, Z2, Z2
@@ -11481,12 +11628,12 @@ loop866:
 	MOVQ   values_base+56(FP), R8
 	MOVQ   index_len+40(FP), DX
 	CMPQ   DX, $0x00000001
-	JL     skip867
+	JL     skip891
 
-loop868:
+loop892:
 	MOVLQSX      (DI), R9
 	CMPQ         R9, Matrix_Rows+0(AX)
-	JAE          done864
+	JAE          done888
 	IMULQ        Matrix_Stride+0(AX), R9
 	LEAQ         (BX)(R9*8), R9
 	VBROADCASTSD (R8), Z8
@@ -11510,9 +11657,9 @@ loop868:
 	ADDQ         $0x08, R8
 	SUBQ         $0x00000001, DX
 	CMPQ         DX, $0x00000001
-	JGE          loop868
+	JGE          loop892
 
-skip867:
+skip891:
 	VMOVUPD Z0, (CX)
 	VMOVUPD Z1, 64(CX)
 	VMOVUPD Z2, 128(CX)
@@ -11525,27 +11672,27 @@ skip867:
 	ADDQ    $0x00000200, BX
 	SUBQ    $0x00000040, SI
 	CMPQ    SI, $0x00000040
-	JGE     loop866
+	JGE     loop890
 
-skip865:
+skip889:
 	CMPQ   SI, $0x00000008
-	JG     skip869
+	JG     skip893
 	MOVQ   SI, DI
 	ANDQ   $0x00000007, DI
-	JNZ    skip870
+	JNZ    skip894
 	TESTQ  SI, SI
-	JZ     skip871
+	JZ     skip895
 	VXORPD Z0, Z0, Z0
 	MOVQ   index_base+32(FP), SI
 	MOVQ   values_base+56(FP), DI
 	MOVQ   index_len+40(FP), DX
 	CMPQ   DX, $0x00000001
-	JL     skip872
+	JL     skip896
 
-loop873:
+loop897:
 	MOVLQSX      (SI), R8
 	CMPQ         R8, Matrix_Rows+0(AX)
-	JAE          done864
+	JAE          done888
 	IMULQ        Matrix_Stride+0(AX), R8
 	LEAQ         (BX)(R8*8), R8
 	VBROADCASTSD (DI), Z1
@@ -11555,15 +11702,15 @@ loop873:
 	ADDQ         $0x08, DI
 	SUBQ         $0x00000001, DX
 	CMPQ         DX, $0x00000001
-	JGE          loop873
+	JGE          loop897
 
-skip872:
+skip896:
 	VMOVUPD Z0, (CX)
 
-skip871:
-	JMP done864
+skip895:
+	JMP done888
 
-skip870:
+skip894:
 	LEAQ     masks<>+64(SB), DX
 	MOVQ     DI, SI
 	SHLQ     $0x03, SI
@@ -11575,12 +11722,12 @@ skip870:
 	MOVQ     values_base+56(FP), DI
 	MOVQ     index_len+40(FP), DX
 	CMPQ     DX, $0x00000001
-	JL       skip874
+	JL       skip898
 
-loop875:
+loop899:
 	MOVLQSX      (SI), R8
 	CMPQ         R8, Matrix_Rows+0(AX)
-	JAE          done864
+	JAE          done888
 	IMULQ        Matrix_Stride+0(AX), R8
 	LEAQ         (BX)(R8*8), R8
 	VBROADCASTSD (DI), Z1
@@ -11590,32 +11737,32 @@ loop875:
 	ADDQ         $0x08, DI
 	SUBQ         $0x00000001, DX
 	CMPQ         DX, $0x00000001
-	JGE          loop875
+	JGE          loop899
 
-skip874:
+skip898:
 	VMOVUPD Z0, K1, (CX)
-	JMP     done864
+	JMP     done888
 
-skip869:
+skip893:
 	CMPQ   SI, $0x00000010
-	JG     skip876
+	JG     skip900
 	MOVQ   SI, DI
 	ANDQ   $0x00000007, DI
-	JNZ    skip877
+	JNZ    skip901
 	TESTQ  SI, SI
-	JZ     skip878
+	JZ     skip902
 	VXORPD Z0, Z0, Z0
 	VXORPD Z1, Z1, Z1
 	MOVQ   index_base+32(FP), SI
 	MOVQ   values_base+56(FP), DI
 	MOVQ   index_len+40(FP), DX
 	CMPQ   DX, $0x00000001
-	JL     skip879
+	JL     skip903
 
-loop880:
+loop904:
 	MOVLQSX      (SI), R8
 	CMPQ         R8, Matrix_Rows+0(AX)
-	JAE          done864
+	JAE          done888
 	IMULQ        Matrix_Stride+0(AX), R8
 	LEAQ         (BX)(R8*8), R8
 	VBROADCASTSD (DI), Z2
@@ -11627,16 +11774,16 @@ loop880:
 	ADDQ         $0x08, DI
 	SUBQ         $0x00000001, DX
 	CMPQ         DX, $0x00000001
-	JGE          loop880
+	JGE          loop904
 
-skip879:
+skip903:
 	VMOVUPD Z0, (CX)
 	VMOVUPD Z1, 64(CX)
 
-skip878:
-	JMP done864
+skip902:
+	JMP done888
 
-skip877:
+skip901:
 	LEAQ     masks<>+64(SB), DX
 	MOVQ     DI, SI
 	SHLQ     $0x03, SI
@@ -11649,12 +11796,12 @@ skip877:
 	MOVQ     values_base+56(FP), DI
 	MOVQ     index_len+40(FP), DX
 	CMPQ     DX, $0x00000001
-	JL       skip881
+	JL       skip905
 
-loop882:
+loop906:
 	MOVLQSX      (SI), R8
 	CMPQ         R8, Matrix_Rows+0(AX)
-	JAE          done864
+	JAE          done888
 	IMULQ        Matrix_Stride+0(AX), R8
 	LEAQ         (BX)(R8*8), R8
 	VBROADCASTSD (DI), Z2
@@ -11666,21 +11813,21 @@ loop882:
 	ADDQ         $0x08, DI
 	SUBQ         $0x00000001, DX
 	CMPQ         DX, $0x00000001
-	JGE          loop882
+	JGE          loop906
 
-skip881:
+skip905:
 	VMOVUPD Z0, (CX)
 	VMOVUPD Z1, K1, 64(CX)
-	JMP     done864
+	JMP     done888
 
-skip876:
+skip900:
 	CMPQ   SI, $0x00000018
-	JG     skip883
+	JG     skip907
 	MOVQ   SI, DI
 	ANDQ   $0x00000007, DI
-	JNZ    skip884
+	JNZ    skip908
 	TESTQ  SI, SI
-	JZ     skip885
+	JZ     skip909
 	VXORPD Z0, Z0, Z0
 	VXORPD Z1, Z1, Z1
 	VXORPD Z2, Z2, Z2
@@ -11688,12 +11835,12 @@ skip876:
 	MOVQ   values_base+56(FP), DI
 	MOVQ   index_len+40(FP), DX
 	CMPQ   DX, $0x00000001
-	JL     skip886
+	JL     skip910
 
-loop887:
+loop911:
 	MOVLQSX      (SI), R8
 	CMPQ         R8, Matrix_Rows+0(AX)
-	JAE          done864
+	JAE          done888
 	IMULQ        Matrix_Stride+0(AX), R8
 	LEAQ         (BX)(R8*8), R8
 	VBROADCASTSD (DI), Z3
@@ -11707,17 +11854,17 @@ loop887:
 	ADDQ         $0x08, DI
 	SUBQ         $0x00000001, DX
 	CMPQ         DX, $0x00000001
-	JGE          loop887
+	JGE          loop911
 
-skip886:
+skip910:
 	VMOVUPD Z0, (CX)
 	VMOVUPD Z1, 64(CX)
 	VMOVUPD Z2, 128(CX)
 
-skip885:
-	JMP done864
+skip909:
+	JMP done888
 
-skip884:
+skip908:
 	LEAQ     masks<>+64(SB), DX
 	MOVQ     DI, SI
 	SHLQ     $0x03, SI
@@ -11731,12 +11878,12 @@ skip884:
 	MOVQ     values_base+56(FP), DI
 	MOVQ     index_len+40(FP), DX
 	CMPQ     DX, $0x00000001
-	JL       skip888
+	JL       skip912
 
-loop889:
+loop913:
 	MOVLQSX      (SI), R8
 	CMPQ         R8, Matrix_Rows+0(AX)
-	JAE          done864
+	JAE          done888
 	IMULQ        Matrix_Stride+0(AX), R8
 	LEAQ         (BX)(R8*8), R8
 	VBROADCASTSD (DI), Z3
@@ -11750,22 +11897,22 @@ loop889:
 	ADDQ         $0x08, DI
 	SUBQ         $0x00000001, DX
 	CMPQ         DX, $0x00000001
-	JGE          loop889
+	JGE          loop913
 
-skip888:
+skip912:
 	VMOVUPD Z0, (CX)
 	VMOVUPD Z1, 64(CX)
 	VMOVUPD Z2, K1, 128(CX)
-	JMP     done864
+	JMP     done888
 
-skip883:
+skip907:
 	CMPQ   SI, $0x00000020
-	JG     skip890
+	JG     skip914
 	MOVQ   SI, DI
 	ANDQ   $0x00000007, DI
-	JNZ    skip891
+	JNZ    skip915
 	TESTQ  SI, SI
-	JZ     skip892
+	JZ     skip916
 	VXORPD Z0, Z0, Z0
 	VXORPD Z1, Z1, Z1
 	VXORPD Z2, Z2, Z2
@@ -11774,12 +11921,12 @@ skip883:
 	MOVQ   values_base+56(FP), DI
 	MOVQ   index_len+40(FP), DX
 	CMPQ   DX, $0x00000001
-	JL     skip893
+	JL     skip917
 
-loop894:
+loop918:
 	MOVLQSX      (SI), R8
 	CMPQ         R8, Matrix_Rows+0(AX)
-	JAE          done864
+	JAE          done888
 	IMULQ        Matrix_Stride+0(AX), R8
 	LEAQ         (BX)(R8*8), R8
 	VBROADCASTSD (DI), Z4
@@ -11795,18 +11942,18 @@ loop894:
 	ADDQ         $0x08, DI
 	SUBQ         $0x00000001, DX
 	CMPQ         DX, $0x00000001
-	JGE          loop894
+	JGE          loop918
 
-skip893:
+skip917:
 	VMOVUPD Z0, (CX)
 	VMOVUPD Z1, 64(CX)
 	VMOVUPD Z2, 128(CX)
 	VMOVUPD Z3, 192(CX)
 
-skip892:
-	JMP done864
+skip916:
+	JMP done888
 
-skip891:
+skip915:
 	LEAQ     masks<>+64(SB), DX
 	MOVQ     DI, SI
 	SHLQ     $0x03, SI
@@ -11821,12 +11968,12 @@ skip891:
 	MOVQ     values_base+56(FP), DI
 	MOVQ     index_len+40(FP), DX
 	CMPQ     DX, $0x00000001
-	JL       skip895
+	JL       skip919
 
-loop896:
+loop920:
 	MOVLQSX      (SI), R8
 	CMPQ         R8, Matrix_Rows+0(AX)
-	JAE          done864
+	JAE          done888
 	IMULQ        Matrix_Stride+0(AX), R8
 	LEAQ         (BX)(R8*8), R8
 	VBROADCASTSD (DI), Z4
@@ -11842,23 +11989,23 @@ loop896:
 	ADDQ         $0x08, DI
 	SUBQ         $0x00000001, DX
 	CMPQ         DX, $0x00000001
-	JGE          loop896
+	JGE          loop920
 
-skip895:
+skip919:
 	VMOVUPD Z0, (CX)
 	VMOVUPD Z1, 64(CX)
 	VMOVUPD Z2, 128(CX)
 	VMOVUPD Z3, K1, 192(CX)
-	JMP     done864
+	JMP     done888
 
-skip890:
+skip914:
 	CMPQ   SI, $0x00000028
-	JG     skip897
+	JG     skip921
 	MOVQ   SI, DI
 	ANDQ   $0x00000007, DI
-	JNZ    skip898
+	JNZ    skip922
 	TESTQ  SI, SI
-	JZ     skip899
+	JZ     skip923
 	VXORPD Z0, Z0, Z0
 	VXORPD Z1, Z1, Z1
 	VXORPD Z2, Z2, Z2
@@ -11868,12 +12015,12 @@ skip890:
 	MOVQ   values_base+56(FP), DI
 	MOVQ   index_len+40(FP), DX
 	CMPQ   DX, $0x00000001
-	JL     skip900
+	JL     skip924
 
-loop901:
+loop925:
 	MOVLQSX      (SI), R8
 	CMPQ         R8, Matrix_Rows+0(AX)
-	JAE          done864
+	JAE          done888
 	IMULQ        Matrix_Stride+0(AX), R8
 	LEAQ         (BX)(R8*8), R8
 	VBROADCASTSD (DI), Z5
@@ -11891,19 +12038,19 @@ loop901:
 	ADDQ         $0x08, DI
 	SUBQ         $0x00000001, DX
 	CMPQ         DX, $0x00000001
-	JGE          loop901
+	JGE          loop925
 
-skip900:
+skip924:
 	VMOVUPD Z0, (CX)
 	VMOVUPD Z1, 64(CX)
 	VMOVUPD Z2, 128(CX)
 	VMOVUPD Z3, 192(CX)
 	VMOVUPD Z4, 256(CX)
 
-skip899:
-	JMP done864
+skip923:
+	JMP done888
 
-skip898:
+skip922:
 	LEAQ     masks<>+64(SB), DX
 	MOVQ     DI, SI
 	SHLQ     $0x03, SI
@@ -11919,12 +12066,12 @@ skip898:
 	MOVQ     values_base+56(FP), DI
 	MOVQ     index_len+40(FP), DX
 	CMPQ     DX, $0x00000001
-	JL       skip902
+	JL       skip926
 
-loop903:
+loop927:
 	MOVLQSX      (SI), R8
 	CMPQ         R8, Matrix_Rows+0(AX)
-	JAE          done864
+	JAE          done888
 	IMULQ        Matrix_Stride+0(AX), R8
 	LEAQ         (BX)(R8*8), R8
 	VBROADCASTSD (DI), Z5
@@ -11942,24 +12089,24 @@ loop903:
 	ADDQ         $0x08, DI
 	SUBQ         $0x00000001, DX
 	CMPQ         DX, $0x00000001
-	JGE          loop903
+	JGE          loop927
 
-skip902:
+skip926:
 	VMOVUPD Z0, (CX)
 	VMOVUPD Z1, 64(CX)
 	VMOVUPD Z2, 128(CX)
 	VMOVUPD Z3, 192(CX)
 	VMOVUPD Z4, K1, 256(CX)
-	JMP     done864
+	JMP     done888
 
-skip897:
+skip921:
 	CMPQ   SI, $0x00000030
-	JG     skip904
+	JG     skip928
 	MOVQ   SI, DI
 	ANDQ   $0x00000007, DI
-	JNZ    skip905
+	JNZ    skip929
 	TESTQ  SI, SI
-	JZ     skip906
+	JZ     skip930
 	VXORPD Z0, Z0, Z0
 	VXORPD Z1, Z1, Z1
 	VXORPD Z2, Z2, Z2
@@ -11970,12 +12117,12 @@ skip897:
 	MOVQ   values_base+56(FP), DI
 	MOVQ   index_len+40(FP), DX
 	CMPQ   DX, $0x00000001
-	JL     skip907
+	JL     skip931
 
-loop908:
+loop932:
 	MOVLQSX      (SI), R8
 	CMPQ         R8, Matrix_Rows+0(AX)
-	JAE          done864
+	JAE          done888
 	IMULQ        Matrix_Stride+0(AX), R8
 	LEAQ         (BX)(R8*8), R8
 	VBROADCASTSD (DI), Z6
@@ -11995,9 +12142,9 @@ loop908:
 	ADDQ         $0x08, DI
 	SUBQ         $0x00000001, DX
 	CMPQ         DX, $0x00000001
-	JGE          loop908
+	JGE          loop932
 
-skip907:
+skip931:
 	VMOVUPD Z0, (CX)
 	VMOVUPD Z1, 64(CX)
 	VMOVUPD Z2, 128(CX)
@@ -12005,10 +12152,10 @@ skip907:
 	VMOVUPD Z4, 256(CX)
 	VMOVUPD Z5, 320(CX)
 
-skip906:
-	JMP done864
+skip930:
+	JMP done888
 
-skip905:
+skip929:
 	LEAQ     masks<>+64(SB), DX
 	MOVQ     DI, SI
 	SHLQ     $0x03, SI
@@ -12025,12 +12172,12 @@ skip905:
 	MOVQ     values_base+56(FP), DI
 	MOVQ     index_len+40(FP), DX
 	CMPQ     DX, $0x00000001
-	JL       skip909
+	JL       skip933
 
-loop910:
+loop934:
 	MOVLQSX      (SI), R8
 	CMPQ         R8, Matrix_Rows+0(AX)
-	JAE          done864
+	JAE          done888
 	IMULQ        Matrix_Stride+0(AX), R8
 	LEAQ         (BX)(R8*8), R8
 	VBROADCASTSD (DI), Z6
@@ -12050,25 +12197,25 @@ loop910:
 	ADDQ         $0x08, DI
 	SUBQ         $0x00000001, DX
 	CMPQ         DX, $0x00000001
-	JGE          loop910
+	JGE          loop934
 
-skip909:
+skip933:
 	VMOVUPD Z0, (CX)
 	VMOVUPD Z1, 64(CX)
 	VMOVUPD Z2, 128(CX)
 	VMOVUPD Z3, 192(CX)
 	VMOVUPD Z4, 256(CX)
 	VMOVUPD Z5, K1, 320(CX)
-	JMP     done864
+	JMP     done888
 
-skip904:
+skip928:
 	CMPQ   SI, $0x00000038
-	JG     skip911
+	JG     skip935
 	MOVQ   SI, DI
 	ANDQ   $0x00000007, DI
-	JNZ    skip912
+	JNZ    skip936
 	TESTQ  SI, SI
-	JZ     skip913
+	JZ     skip937
 	VXORPD Z0, Z0, Z0
 	VXORPD Z1, Z1, Z1
 	VXORPD Z2, Z2, Z2
@@ -12080,12 +12227,12 @@ skip904:
 	MOVQ   values_base+56(FP), DI
 	MOVQ   index_len+40(FP), DX
 	CMPQ   DX, $0x00000001
-	JL     skip914
+	JL     skip938
 
-loop915:
+loop939:
 	MOVLQSX      (SI), R8
 	CMPQ         R8, Matrix_Rows+0(AX)
-	JAE          done864
+	JAE          done888
 	IMULQ        Matrix_Stride+0(AX), R8
 	LEAQ         (BX)(R8*8), R8
 	VBROADCASTSD (DI), Z7
@@ -12107,9 +12254,9 @@ loop915:
 	ADDQ         $0x08, DI
 	SUBQ         $0x00000001, DX
 	CMPQ         DX, $0x00000001
-	JGE          loop915
+	JGE          loop939
 
-skip914:
+skip938:
 	VMOVUPD Z0, (CX)
 	VMOVUPD Z1, 64(CX)
 	VMOVUPD Z2, 128(CX)
@@ -12118,10 +12265,10 @@ skip914:
 	VMOVUPD Z5, 320(CX)
 	VMOVUPD Z6, 384(CX)
 
-skip913:
-	JMP done864
+skip937:
+	JMP done888
 
-skip912:
+skip936:
 	LEAQ     masks<>+64(SB), DX
 	MOVQ     DI, SI
 	SHLQ     $0x03, SI
@@ -12139,12 +12286,12 @@ skip912:
 	MOVQ     values_base+56(FP), DI
 	MOVQ     index_len+40(FP), DX
 	CMPQ     DX, $0x00000001
-	JL       skip916
+	JL       skip940
 
-loop917:
+loop941:
 	MOVLQSX      (SI), R8
 	CMPQ         R8, Matrix_Rows+0(AX)
-	JAE          done864
+	JAE          done888
 	IMULQ        Matrix_Stride+0(AX), R8
 	LEAQ         (BX)(R8*8), R8
 	VBROADCASTSD (DI), Z7
@@ -12166,9 +12313,9 @@ loop917:
 	ADDQ         $0x08, DI
 	SUBQ         $0x00000001, DX
 	CMPQ         DX, $0x00000001
-	JGE          loop917
+	JGE          loop941
 
-skip916:
+skip940:
 	VMOVUPD Z0, (CX)
 	VMOVUPD Z1, 64(CX)
 	VMOVUPD Z2, 128(CX)
@@ -12176,16 +12323,16 @@ skip916:
 	VMOVUPD Z4, 256(CX)
 	VMOVUPD Z5, 320(CX)
 	VMOVUPD Z6, K1, 384(CX)
-	JMP     done864
+	JMP     done888
 
-skip911:
+skip935:
 	CMPQ   SI, $0x00000040
-	JG     skip918
+	JG     skip942
 	MOVQ   SI, DI
 	ANDQ   $0x00000007, DI
-	JNZ    skip919
+	JNZ    skip943
 	TESTQ  SI, SI
-	JZ     skip920
+	JZ     skip944
 	VXORPD Z0, Z0, Z0
 	VXORPD Z1, Z1, Z1
 	VXORPD Z2, Z2, Z2
@@ -12198,12 +12345,12 @@ skip911:
 	MOVQ   values_base+56(FP), DI
 	MOVQ   index_len+40(FP), DX
 	CMPQ   DX, $0x00000001
-	JL     skip921
+	JL     skip945
 
-loop922:
+loop946:
 	MOVLQSX      (SI), R8
 	CMPQ         R8, Matrix_Rows+0(AX)
-	JAE          done864
+	JAE          done888
 	IMULQ        Matrix_Stride+0(AX), R8
 	LEAQ         (BX)(R8*8), R8
 	VBROADCASTSD (DI), Z8
@@ -12227,9 +12374,9 @@ loop922:
 	ADDQ         $0x08, DI
 	SUBQ         $0x00000001, DX
 	CMPQ         DX, $0x00000001
-	JGE          loop922
+	JGE          loop946
 
-skip921:
+skip945:
 	VMOVUPD Z0, (CX)
 	VMOVUPD Z1, 64(CX)
 	VMOVUPD Z2, 128(CX)
@@ -12239,10 +12386,10 @@ skip921:
 	VMOVUPD Z6, 384(CX)
 	VMOVUPD Z7, 448(CX)
 
-skip920:
-	JMP done864
+skip944:
+	JMP done888
 
-skip919:
+skip943:
 	LEAQ     masks<>+64(SB), DX
 	MOVQ     DI, SI
 	SHLQ     $0x03, SI
@@ -12261,12 +12408,12 @@ skip919:
 	MOVQ     values_base+56(FP), DI
 	MOVQ     index_len+40(FP), DX
 	CMPQ     DX, $0x00000001
-	JL       skip923
+	JL       skip947
 
-loop924:
+loop948:
 	MOVLQSX      (SI), R8
 	CMPQ         R8, Matrix_Rows+0(AX)
-	JAE          done864
+	JAE          done888
 	IMULQ        Matrix_Stride+0(AX), R8
 	LEAQ         (BX)(R8*8), R8
 	VBROADCASTSD (DI), Z8
@@ -12290,9 +12437,9 @@ loop924:
 	ADDQ         $0x08, DI
 	SUBQ         $0x00000001, DX
 	CMPQ         DX, $0x00000001
-	JGE          loop924
+	JGE          loop948
 
-skip923:
+skip947:
 	VMOVUPD Z0, (CX)
 	VMOVUPD Z1, 64(CX)
 	VMOVUPD Z2, 128(CX)
@@ -12301,32 +12448,32 @@ skip923:
 	VMOVUPD Z5, 320(CX)
 	VMOVUPD Z6, 384(CX)
 	VMOVUPD Z7, K1, 448(CX)
-	JMP     done864
+	JMP     done888
 
-skip918:
-done864:
+skip942:
+done888:
 	MOVQ DX, ret+80(FP)
 	VZEROUPPER
 	RET
 
-portable786:
+portable810:
 	RET ·sparseVecMatPortable(SB)
 
 // func sparseRankOne(a *byte, y []float64, index []int32, values []float64) int
 // Requires: AVX, AVX512DQ, AVX512F, FMA3
 TEXT ·sparseRankOne(SB), NOSPLIT, $0-88
 	CMPQ ·active+0(SB), $0x01
-	JA   avx512925
-	JB   portable926
+	JA   avx512949
+	JB   portable950
 	MOVQ a+0(FP), AX
 	MOVQ y_base+8(FP), CX
 	XORQ DX, DX
 	MOVQ Matrix_Data+0(AX), BX
 	MOVQ Matrix_Cols+0(AX), SI
 	CMPQ SI, $0x00000020
-	JL   skip928
+	JL   skip952
 
-loop929:
+loop953:
 	VMOVUPD (CX), Y0
 	VMOVUPD 32(CX), Y1
 	VMOVUPD 64(CX), Y2
@@ -12339,12 +12486,12 @@ loop929:
 	MOVQ    values_base+56(FP), R8
 	MOVQ    index_len+40(FP), DX
 	CMPQ    DX, $0x00000001
-	JL      skip930
+	JL      skip954
 
-loop931:
+loop955:
 	MOVLQSX      (DI), R9
 	CMPQ         R9, Matrix_Rows+0(AX)
-	JAE          done927
+	JAE          done951
 	IMULQ        Matrix_Stride+0(AX), R9
 	LEAQ         (BX)(R9*8), R9
 	VBROADCASTSD (R8), Y8
@@ -12376,34 +12523,34 @@ loop931:
 	ADDQ         $0x08, R8
 	SUBQ         $0x00000001, DX
 	CMPQ         DX, $0x00000001
-	JGE          loop931
+	JGE          loop955
 
-skip930:
+skip954:
 	ADDQ $0x00000100, CX
 	ADDQ $0x00000100, BX
 	SUBQ $0x00000020, SI
 	CMPQ SI, $0x00000020
-	JGE  loop929
+	JGE  loop953
 
-skip928:
+skip952:
 	CMPQ    SI, $0x00000004
-	JG      skip932
+	JG      skip956
 	MOVQ    SI, DI
 	ANDQ    $0x00000003, DI
-	JNZ     skip933
+	JNZ     skip957
 	TESTQ   SI, SI
-	JZ      skip934
+	JZ      skip958
 	VMOVUPD (CX), Y0
 	MOVQ    index_base+32(FP), CX
 	MOVQ    values_base+56(FP), SI
 	MOVQ    index_len+40(FP), DX
 	CMPQ    DX, $0x00000001
-	JL      skip935
+	JL      skip959
 
-loop936:
+loop960:
 	MOVLQSX      (CX), DI
 	CMPQ         DI, Matrix_Rows+0(AX)
-	JAE          done927
+	JAE          done951
 	IMULQ        Matrix_Stride+0(AX), DI
 	LEAQ         (BX)(DI*8), DI
 	VBROADCASTSD (SI), Y1
@@ -12414,13 +12561,13 @@ loop936:
 	ADDQ         $0x08, SI
 	SUBQ         $0x00000001, DX
 	CMPQ         DX, $0x00000001
-	JGE          loop936
+	JGE          loop960
 
-skip935:
-skip934:
-	JMP done927
+skip959:
+skip958:
+	JMP done951
 
-skip933:
+skip957:
 	LEAQ       masks<>+64(SB), SI
 	MOVQ       DI, DX
 	SHLQ       $0x03, DX
@@ -12431,12 +12578,12 @@ skip933:
 	MOVQ       values_base+56(FP), R8
 	MOVQ       index_len+40(FP), DX
 	CMPQ       DX, $0x00000001
-	JL         skip937
+	JL         skip961
 
-loop938:
+loop962:
 	MOVLQSX      (CX), R9
 	CMPQ         R9, Matrix_Rows+0(AX)
-	JAE          done927
+	JAE          done951
 	IMULQ        Matrix_Stride+0(AX), R9
 	LEAQ         (BX)(R9*8), R9
 	VBROADCASTSD (R8), Y1
@@ -12444,46 +12591,46 @@ loop938:
 	VMASKMOVPD   (R9), Y2, Y2
 	VFMADD231PD  Y0, Y1, Y2
 	CMPQ         DI, $0x02
-	JB           skip940
+	JB           skip964
 	VMOVUPD      X2, (R9)
-	JE           stored939
+	JE           stored963
 	VEXTRACTF128 $0x01, Y2, X2
 	VMOVSD       X2, 16(R9)
-	JMP          stored939
+	JMP          stored963
 
-skip940:
+skip964:
 	VMOVSD X2, (R9)
 
-stored939:
+stored963:
 	ADDQ $0x04, CX
 	ADDQ $0x08, R8
 	SUBQ $0x00000001, DX
 	CMPQ DX, $0x00000001
-	JGE  loop938
+	JGE  loop962
 
-skip937:
-	JMP done927
+skip961:
+	JMP done951
 
-skip932:
+skip956:
 	CMPQ    SI, $0x00000008
-	JG      skip941
+	JG      skip965
 	MOVQ    SI, DI
 	ANDQ    $0x00000003, DI
-	JNZ     skip942
+	JNZ     skip966
 	TESTQ   SI, SI
-	JZ      skip943
+	JZ      skip967
 	VMOVUPD (CX), Y0
 	VMOVUPD 32(CX), Y1
 	MOVQ    index_base+32(FP), CX
 	MOVQ    values_base+56(FP), SI
 	MOVQ    index_len+40(FP), DX
 	CMPQ    DX, $0x00000001
-	JL      skip944
+	JL      skip968
 
-loop945:
+loop969:
 	MOVLQSX      (CX), DI
 	CMPQ         DI, Matrix_Rows+0(AX)
-	JAE          done927
+	JAE          done951
 	IMULQ        Matrix_Stride+0(AX), DI
 	LEAQ         (BX)(DI*8), DI
 	VBROADCASTSD (SI), Y2
@@ -12497,13 +12644,13 @@ loop945:
 	ADDQ         $0x08, SI
 	SUBQ         $0x00000001, DX
 	CMPQ         DX, $0x00000001
-	JGE          loop945
+	JGE          loop969
 
-skip944:
-skip943:
-	JMP done927
+skip968:
+skip967:
+	JMP done951
 
-skip942:
+skip966:
 	LEAQ       masks<>+64(SB), SI
 	MOVQ       DI, DX
 	SHLQ       $0x03, DX
@@ -12515,12 +12662,12 @@ skip942:
 	MOVQ       values_base+56(FP), R8
 	MOVQ       index_len+40(FP), DX
 	CMPQ       DX, $0x00000001
-	JL         skip946
+	JL         skip970
 
-loop947:
+loop971:
 	MOVLQSX      (CX), R9
 	CMPQ         R9, Matrix_Rows+0(AX)
-	JAE          done927
+	JAE          done951
 	IMULQ        Matrix_Stride+0(AX), R9
 	LEAQ         (BX)(R9*8), R9
 	VBROADCASTSD (R8), Y2
@@ -12531,34 +12678,34 @@ loop947:
 	VMASKMOVPD   32(R9), Y3, Y3
 	VFMADD231PD  Y1, Y2, Y3
 	CMPQ         DI, $0x02
-	JB           skip949
+	JB           skip973
 	VMOVUPD      X3, 32(R9)
-	JE           stored948
+	JE           stored972
 	VEXTRACTF128 $0x01, Y3, X3
 	VMOVSD       X3, 48(R9)
-	JMP          stored948
+	JMP          stored972
 
-skip949:
+skip973:
 	VMOVSD X3, 32(R9)
 
-stored948:
+stored972:
 	ADDQ $0x04, CX
 	ADDQ $0x08, R8
 	SUBQ $0x00000001, DX
 	CMPQ DX, $0x00000001
-	JGE  loop947
+	JGE  loop971
 
-skip946:
-	JMP done927
+skip970:
+	JMP done951
 
-skip941:
+skip965:
 	CMPQ    SI, $0x0000000c
-	JG      skip950
+	JG      skip974
 	MOVQ    SI, DI
 	ANDQ    $0x00000003, DI
-	JNZ     skip951
+	JNZ     skip975
 	TESTQ   SI, SI
-	JZ      skip952
+	JZ      skip976
 	VMOVUPD (CX), Y0
 	VMOVUPD 32(CX), Y1
 	VMOVUPD 64(CX), Y2
@@ -12566,12 +12713,12 @@ skip941:
 	MOVQ    values_base+56(FP), SI
 	MOVQ    index_len+40(FP), DX
 	CMPQ    DX, $0x00000001
-	JL      skip953
+	JL      skip977
 
-loop954:
+loop978:
 	MOVLQSX      (CX), DI
 	CMPQ         DI, Matrix_Rows+0(AX)
-	JAE          done927
+	JAE          done951
 	IMULQ        Matrix_Stride+0(AX), DI
 	LEAQ         (BX)(DI*8), DI
 	VBROADCASTSD (SI), Y3
@@ -12588,13 +12735,13 @@ loop954:
 	ADDQ         $0x08, SI
 	SUBQ         $0x00000001, DX
 	CMPQ         DX, $0x00000001
-	JGE          loop954
+	JGE          loop978
 
-skip953:
-skip952:
-	JMP done927
+skip977:
+skip976:
+	JMP done951
 
-skip951:
+skip975:
 	LEAQ       masks<>+64(SB), SI
 	MOVQ       DI, DX
 	SHLQ       $0x03, DX
@@ -12607,12 +12754,12 @@ skip951:
 	MOVQ       values_base+56(FP), R8
 	MOVQ       index_len+40(FP), DX
 	CMPQ       DX, $0x00000001
-	JL         skip955
+	JL         skip979
 
-loop956:
+loop980:
 	MOVLQSX      (CX), R9
 	CMPQ         R9, Matrix_Rows+0(AX)
-	JAE          done927
+	JAE          done951
 	IMULQ        Matrix_Stride+0(AX), R9
 	LEAQ         (BX)(R9*8), R9
 	VBROADCASTSD (R8), Y3
@@ -12626,34 +12773,34 @@ loop956:
 	VMASKMOVPD   64(R9), Y4, Y4
 	VFMADD231PD  Y2, Y3, Y4
 	CMPQ         DI, $0x02
-	JB           skip958
+	JB           skip982
 	VMOVUPD      X4, 64(R9)
-	JE           stored957
+	JE           stored981
 	VEXTRACTF128 $0x01, Y4, X4
 	VMOVSD       X4, 80(R9)
-	JMP          stored957
+	JMP          stored981
 
-skip958:
+skip982:
 	VMOVSD X4, 64(R9)
 
-stored957:
+stored981:
 	ADDQ $0x04, CX
 	ADDQ $0x08, R8
 	SUBQ $0x00000001, DX
 	CMPQ DX, $0x00000001
-	JGE  loop956
+	JGE  loop980
 
-skip955:
-	JMP done927
+skip979:
+	JMP done951
 
-skip950:
+skip974:
 	CMPQ    SI, $0x00000010
-	JG      skip959
+	JG      skip983
 	MOVQ    SI, DI
 	ANDQ    $0x00000003, DI
-	JNZ     skip960
+	JNZ     skip984
 	TESTQ   SI, SI
-	JZ      skip961
+	JZ      skip985
 	VMOVUPD (CX), Y0
 	VMOVUPD 32(CX), Y1
 	VMOVUPD 64(CX), Y2
@@ -12662,12 +12809,12 @@ skip950:
 	MOVQ    values_base+56(FP), SI
 	MOVQ    index_len+40(FP), DX
 	CMPQ    DX, $0x00000001
-	JL      skip962
+	JL      skip986
 
-loop963:
+loop987:
 	MOVLQSX      (CX), DI
 	CMPQ         DI, Matrix_Rows+0(AX)
-	JAE          done927
+	JAE          done951
 	IMULQ        Matrix_Stride+0(AX), DI
 	LEAQ         (BX)(DI*8), DI
 	VBROADCASTSD (SI), Y4
@@ -12687,13 +12834,13 @@ loop963:
 	ADDQ         $0x08, SI
 	SUBQ         $0x00000001, DX
 	CMPQ         DX, $0x00000001
-	JGE          loop963
+	JGE          loop987
 
-skip962:
-skip961:
-	JMP done927
+skip986:
+skip985:
+	JMP done951
 
-skip960:
+skip984:
 	LEAQ       masks<>+64(SB), SI
 	MOVQ       DI, DX
 	SHLQ       $0x03, DX
@@ -12707,12 +12854,12 @@ skip960:
 	MOVQ       values_base+56(FP), R8
 	MOVQ       index_len+40(FP), DX
 	CMPQ       DX, $0x00000001
-	JL         skip964
+	JL         skip988
 
-loop965:
+loop989:
 	MOVLQSX      (CX), R9
 	CMPQ         R9, Matrix_Rows+0(AX)
-	JAE          done927
+	JAE          done951
 	IMULQ        Matrix_Stride+0(AX), R9
 	LEAQ         (BX)(R9*8), R9
 	VBROADCASTSD (R8), Y4
@@ -12729,34 +12876,34 @@ loop965:
 	VMASKMOVPD   96(R9), Y5, Y5
 	VFMADD231PD  Y3, Y4, Y5
 	CMPQ         DI, $0x02
-	JB           skip967
+	JB           skip991
 	VMOVUPD      X5, 96(R9)
-	JE           stored966
+	JE           stored990
 	VEXTRACTF128 $0x01, Y5, X5
 	VMOVSD       X5, 112(R9)
-	JMP          stored966
+	JMP          stored990
 
-skip967:
+skip991:
 	VMOVSD X5, 96(R9)
 
-stored966:
+stored990:
 	ADDQ $0x04, CX
 	ADDQ $0x08, R8
 	SUBQ $0x00000001, DX
 	CMPQ DX, $0x00000001
-	JGE  loop965
+	JGE  loop989
 
-skip964:
-	JMP done927
+skip988:
+	JMP done951
 
-skip959:
+skip983:
 	CMPQ    SI, $0x00000014
-	JG      skip968
+	JG      skip992
 	MOVQ    SI, DI
 	ANDQ    $0x00000003, DI
-	JNZ     skip969
+	JNZ     skip993
 	TESTQ   SI, SI
-	JZ      skip970
+	JZ      skip994
 	VMOVUPD (CX), Y0
 	VMOVUPD 32(CX), Y1
 	VMOVUPD 64(CX), Y2
@@ -12766,12 +12913,12 @@ skip959:
 	MOVQ    values_base+56(FP), SI
 	MOVQ    index_len+40(FP), DX
 	CMPQ    DX, $0x00000001
-	JL      skip971
+	JL      skip995
 
-loop972:
+loop996:
 	MOVLQSX      (CX), DI
 	CMPQ         DI, Matrix_Rows+0(AX)
-	JAE          done927
+	JAE          done951
 	IMULQ        Matrix_Stride+0(AX), DI
 	LEAQ         (BX)(DI*8), DI
 	VBROADCASTSD (SI), Y5
@@ -12794,13 +12941,13 @@ loop972:
 	ADDQ         $0x08, SI
 	SUBQ         $0x00000001, DX
 	CMPQ         DX, $0x00000001
-	JGE          loop972
+	JGE          loop996
 
-skip971:
-skip970:
-	JMP done927
+skip995:
+skip994:
+	JMP done951
 
-skip969:
+skip993:
 	LEAQ       masks<>+64(SB), SI
 	MOVQ       DI, DX
 	SHLQ       $0x03, DX
@@ -12815,12 +12962,12 @@ skip969:
 	MOVQ       values_base+56(FP), R8
 	MOVQ       index_len+40(FP), DX
 	CMPQ       DX, $0x00000001
-	JL         skip973
+	JL         skip997
 
-loop974:
+loop998:
 	MOVLQSX      (CX), R9
 	CMPQ         R9, Matrix_Rows+0(AX)
-	JAE          done927
+	JAE          done951
 	IMULQ        Matrix_Stride+0(AX), R9
 	LEAQ         (BX)(R9*8), R9
 	VBROADCASTSD (R8), Y5
@@ -12840,34 +12987,34 @@ loop974:
 	VMASKMOVPD   128(R9), Y6, Y6
 	VFMADD231PD  Y4, Y5, Y6
 	CMPQ         DI, $0x02
-	JB           skip976
+	JB           skip1000
 	VMOVUPD      X6, 128(R9)
-	JE           stored975
+	JE           stored999
 	VEXTRACTF128 $0x01, Y6, X6
 	VMOVSD       X6, 144(R9)
-	JMP          stored975
+	JMP          stored999
 
-skip976:
+skip1000:
 	VMOVSD X6, 128(R9)
 
-stored975:
+stored999:
 	ADDQ $0x04, CX
 	ADDQ $0x08, R8
 	SUBQ $0x00000001, DX
 	CMPQ DX, $0x00000001
-	JGE  loop974
+	JGE  loop998
 
-skip973:
-	JMP done927
+skip997:
+	JMP done951
 
-skip968:
+skip992:
 	CMPQ    SI, $0x00000018
-	JG      skip977
+	JG      skip1001
 	MOVQ    SI, DI
 	ANDQ    $0x00000003, DI
-	JNZ     skip978
+	JNZ     skip1002
 	TESTQ   SI, SI
-	JZ      skip979
+	JZ      skip1003
 	VMOVUPD (CX), Y0
 	VMOVUPD 32(CX), Y1
 	VMOVUPD 64(CX), Y2
@@ -12878,12 +13025,12 @@ skip968:
 	MOVQ    values_base+56(FP), SI
 	MOVQ    index_len+40(FP), DX
 	CMPQ    DX, $0x00000001
-	JL      skip980
+	JL      skip1004
 
-loop981:
+loop1005:
 	MOVLQSX      (CX), DI
 	CMPQ         DI, Matrix_Rows+0(AX)
-	JAE          done927
+	JAE          done951
 	IMULQ        Matrix_Stride+0(AX), DI
 	LEAQ         (BX)(DI*8), DI
 	VBROADCASTSD (SI), Y6
@@ -12909,13 +13056,13 @@ loop981:
 	ADDQ         $0x08, SI
 	SUBQ         $0x00000001, DX
 	CMPQ         DX, $0x00000001
-	JGE          loop981
+	JGE          loop1005
 
-skip980:
-skip979:
-	JMP done927
+skip1004:
+skip1003:
+	JMP done951
 
-skip978:
+skip1002:
 	LEAQ       masks<>+64(SB), SI
 	MOVQ       DI, DX
 	SHLQ       $0x03, DX
@@ -12931,12 +13078,12 @@ skip978:
 	MOVQ       values_base+56(FP), R8
 	MOVQ       index_len+40(FP), DX
 	CMPQ       DX, $0x00000001
-	JL         skip982
+	JL         skip1006
 
-loop983:
+loop1007:
 	MOVLQSX      (CX), R9
 	CMPQ         R9, Matrix_Rows+0(AX)
-	JAE          done927
+	JAE          done951
 	IMULQ        Matrix_Stride+0(AX), R9
 	LEAQ         (BX)(R9*8), R9
 	VBROADCASTSD (R8), Y6
@@ -12959,34 +13106,34 @@ loop983:
 	VMASKMOVPD   160(R9), Y7, Y7
 	VFMADD231PD  Y5, Y6, Y7
 	CMPQ         DI, $0x02
-	JB           skip985
+	JB           skip1009
 	VMOVUPD      X7, 160(R9)
-	JE           stored984
+	JE           stored1008
 	VEXTRACTF128 $0x01, Y7, X7
 	VMOVSD       X7, 176(R9)
-	JMP          stored984
+	JMP          stored1008
 
-skip985:
+skip1009:
 	VMOVSD X7, 160(R9)
 
-stored984:
+stored1008:
 	ADDQ $0x04, CX
 	ADDQ $0x08, R8
 	SUBQ $0x00000001, DX
 	CMPQ DX, $0x00000001
-	JGE  loop983
+	JGE  loop1007
 
-skip982:
-	JMP done927
+skip1006:
+	JMP done951
 
-skip977:
+skip1001:
 	CMPQ    SI, $0x0000001c
-	JG      skip986
+	JG      skip1010
 	MOVQ    SI, DI
 	ANDQ    $0x00000003, DI
-	JNZ     skip987
+	JNZ     skip1011
 	TESTQ   SI, SI
-	JZ      skip988
+	JZ      skip1012
 	VMOVUPD (CX), Y0
 	VMOVUPD 32(CX), Y1
 	VMOVUPD 64(CX), Y2
@@ -12998,12 +13145,12 @@ skip977:
 	MOVQ    values_base+56(FP), SI
 	MOVQ    index_len+40(FP), DX
 	CMPQ    DX, $0x00000001
-	JL      skip989
+	JL      skip1013
 
-loop990:
+loop1014:
 	MOVLQSX      (CX), DI
 	CMPQ         DI, Matrix_Rows+0(AX)
-	JAE          done927
+	JAE          done951
 	IMULQ        Matrix_Stride+0(AX), DI
 	LEAQ         (BX)(DI*8), DI
 	VBROADCASTSD (SI), Y7
@@ -13032,13 +13179,13 @@ loop990:
 	ADDQ         $0x08, SI
 	SUBQ         $0x00000001, DX
 	CMPQ         DX, $0x00000001
-	JGE          loop990
+	JGE          loop1014
 
-skip989:
-skip988:
-	JMP done927
+skip1013:
+skip1012:
+	JMP done951
 
-skip987:
+skip1011:
 	LEAQ       masks<>+64(SB), SI
 	MOVQ       DI, DX
 	SHLQ       $0x03, DX
@@ -13055,12 +13202,12 @@ skip987:
 	MOVQ       values_base+56(FP), R8
 	MOVQ       index_len+40(FP), DX
 	CMPQ       DX, $0x00000001
-	JL         skip991
+	JL         skip1015
 
-loop992:
+loop1016:
 	MOVLQSX      (CX), R9
 	CMPQ         R9, Matrix_Rows+0(AX)
-	JAE          done927
+	JAE          done951
 	IMULQ        Matrix_Stride+0(AX), R9
 	LEAQ         (BX)(R9*8), R9
 	VBROADCASTSD (R8), Y7
@@ -13086,34 +13233,34 @@ loop992:
 	VMASKMOVPD   192(R9), Y8, Y8
 	VFMADD231PD  Y6, Y7, Y8
 	CMPQ         DI, $0x02
-	JB           skip994
+	JB           skip1018
 	VMOVUPD      X8, 192(R9)
-	JE           stored993
+	JE           stored1017
 	VEXTRACTF128 $0x01, Y8, X8
 	VMOVSD       X8, 208(R9)
-	JMP          stored993
+	JMP          stored1017
 
-skip994:
+skip1018:
 	VMOVSD X8, 192(R9)
 
-stored993:
+stored1017:
 	ADDQ $0x04, CX
 	ADDQ $0x08, R8
 	SUBQ $0x00000001, DX
 	CMPQ DX, $0x00000001
-	JGE  loop992
+	JGE  loop1016
 
-skip991:
-	JMP done927
+skip1015:
+	JMP done951
 
-skip986:
+skip1010:
 	CMPQ    SI, $0x00000020
-	JG      skip995
+	JG      skip1019
 	MOVQ    SI, DI
 	ANDQ    $0x00000003, DI
-	JNZ     skip996
+	JNZ     skip1020
 	TESTQ   SI, SI
-	JZ      skip997
+	JZ      skip1021
 	VMOVUPD (CX), Y0
 	VMOVUPD 32(CX), Y1
 	VMOVUPD 64(CX), Y2
@@ -13126,12 +13273,12 @@ skip986:
 	MOVQ    values_base+56(FP), SI
 	MOVQ    index_len+40(FP), DX
 	CMPQ    DX, $0x00000001
-	JL      skip998
+	JL      skip1022
 
-loop999:
+loop1023:
 	MOVLQSX      (CX), DI
 	CMPQ         DI, Matrix_Rows+0(AX)
-	JAE          done927
+	JAE          done951
 	IMULQ        Matrix_Stride+0(AX), DI
 	LEAQ         (BX)(DI*8), DI
 	VBROADCASTSD (SI), Y8
@@ -13163,13 +13310,13 @@ loop999:
 	ADDQ         $0x08, SI
 	SUBQ         $0x00000001, DX
 	CMPQ         DX, $0x00000001
-	JGE          loop999
+	JGE          loop1023
 
-skip998:
-skip997:
-	JMP done927
+skip1022:
+skip1021:
+	JMP done951
 
-skip996:
+skip1020:
 	LEAQ       masks<>+64(SB), SI
 	MOVQ       DI, DX
 	SHLQ       $0x03, DX
@@ -13187,12 +13334,12 @@ skip996:
 	MOVQ       values_base+56(FP), R8
 	MOVQ       index_len+40(FP), DX
 	CMPQ       DX, $0x00000001
-	JL         skip1000
+	JL         skip1024
 
-loop1001:
+loop1025:
 	MOVLQSX      (CX), R9
 	CMPQ         R9, Matrix_Rows+0(AX)
-	JAE          done927
+	JAE          done951
 	IMULQ        Matrix_Stride+0(AX), R9
 	LEAQ         (BX)(R9*8), R9
 	VBROADCASTSD (R8), Y8
@@ -13221,42 +13368,42 @@ loop1001:
 	VMASKMOVPD   224(R9), Y9, Y9
 	VFMADD231PD  Y7, Y8, Y9
 	CMPQ         DI, $0x02
-	JB           skip1003
+	JB           skip1027
 	VMOVUPD      X9, 224(R9)
-	JE           stored1002
+	JE           stored1026
 	VEXTRACTF128 $0x01, Y9, X9
 	VMOVSD       X9, 240(R9)
-	JMP          stored1002
+	JMP          stored1026
 
-skip1003:
+skip1027:
 	VMOVSD X9, 224(R9)
 
-stored1002:
+stored1026:
 	ADDQ $0x04, CX
 	ADDQ $0x08, R8
 	SUBQ $0x00000001, DX
 	CMPQ DX, $0x00000001
-	JGE  loop1001
+	JGE  loop1025
 
-skip1000:
-	JMP done927
+skip1024:
+	JMP done951
 
-skip995:
-done927:
+skip1019:
+done951:
 	MOVQ DX, ret+80(FP)
 	VZEROUPPER
 	RET
 
-avx512925:
+avx512949:
 	MOVQ a+0(FP), AX
 	MOVQ y_base+8(FP), CX
 	XORQ DX, DX
 	MOVQ Matrix_Data+0(AX), BX
 	MOVQ Matrix_Cols+0(AX), SI
 	CMPQ SI, $0x00000040
-	JL   skip1005
+	JL   skip1029
 
-loop1006:
+loop1030:
 	VMOVUPD (CX), Z0
 	VMOVUPD 64(CX), Z1
 	VMOVUPD 128(CX), Z2
@@ -13269,12 +13416,12 @@ loop1006:
 	MOVQ    values_base+56(FP), R8
 	MOVQ    index_len+40(FP), DX
 	CMPQ    DX, $0x00000001
-	JL      skip1007
+	JL      skip1031
 
-loop1008:
+loop1032:
 	MOVLQSX      (DI), R9
 	CMPQ         R9, Matrix_Rows+0(AX)
-	JAE          done1004
+	JAE          done1028
 	IMULQ        Matrix_Stride+0(AX), R9
 	LEAQ         (BX)(R9*8), R9
 	VBROADCASTSD (R8), Z8
@@ -13306,34 +13453,34 @@ loop1008:
 	ADDQ         $0x08, R8
 	SUBQ         $0x00000001, DX
 	CMPQ         DX, $0x00000001
-	JGE          loop1008
+	JGE          loop1032
 
-skip1007:
+skip1031:
 	ADDQ $0x00000200, CX
 	ADDQ $0x00000200, BX
 	SUBQ $0x00000040, SI
 	CMPQ SI, $0x00000040
-	JGE  loop1006
+	JGE  loop1030
 
-skip1005:
+skip1029:
 	CMPQ    SI, $0x00000008
-	JG      skip1009
+	JG      skip1033
 	MOVQ    SI, DI
 	ANDQ    $0x00000007, DI
-	JNZ     skip1010
+	JNZ     skip1034
 	TESTQ   SI, SI
-	JZ      skip1011
+	JZ      skip1035
 	VMOVUPD (CX), Z0
 	MOVQ    index_base+32(FP), CX
 	MOVQ    values_base+56(FP), SI
 	MOVQ    index_len+40(FP), DX
 	CMPQ    DX, $0x00000001
-	JL      skip1012
+	JL      skip1036
 
-loop1013:
+loop1037:
 	MOVLQSX      (CX), DI
 	CMPQ         DI, Matrix_Rows+0(AX)
-	JAE          done1004
+	JAE          done1028
 	IMULQ        Matrix_Stride+0(AX), DI
 	LEAQ         (BX)(DI*8), DI
 	VBROADCASTSD (SI), Z1
@@ -13344,13 +13491,13 @@ loop1013:
 	ADDQ         $0x08, SI
 	SUBQ         $0x00000001, DX
 	CMPQ         DX, $0x00000001
-	JGE          loop1013
+	JGE          loop1037
 
-skip1012:
-skip1011:
-	JMP done1004
+skip1036:
+skip1035:
+	JMP done1028
 
-skip1010:
+skip1034:
 	LEAQ      masks<>+64(SB), DX
 	MOVQ      DI, SI
 	SHLQ      $0x03, SI
@@ -13362,12 +13509,12 @@ skip1010:
 	MOVQ      values_base+56(FP), SI
 	MOVQ      index_len+40(FP), DX
 	CMPQ      DX, $0x00000001
-	JL        skip1014
+	JL        skip1038
 
-loop1015:
+loop1039:
 	MOVLQSX      (CX), DI
 	CMPQ         DI, Matrix_Rows+0(AX)
-	JAE          done1004
+	JAE          done1028
 	IMULQ        Matrix_Stride+0(AX), DI
 	LEAQ         (BX)(DI*8), DI
 	VBROADCASTSD (SI), Z1
@@ -13378,31 +13525,31 @@ loop1015:
 	ADDQ         $0x08, SI
 	SUBQ         $0x00000001, DX
 	CMPQ         DX, $0x00000001
-	JGE          loop1015
+	JGE          loop1039
 
-skip1014:
-	JMP done1004
+skip1038:
+	JMP done1028
 
-skip1009:
+skip1033:
 	CMPQ    SI, $0x00000010
-	JG      skip1016
+	JG      skip1040
 	MOVQ    SI, DI
 	ANDQ    $0x00000007, DI
-	JNZ     skip1017
+	JNZ     skip1041
 	TESTQ   SI, SI
-	JZ      skip1018
+	JZ      skip1042
 	VMOVUPD (CX), Z0
 	VMOVUPD 64(CX), Z1
 	MOVQ    index_base+32(FP), CX
 	MOVQ    values_base+56(FP), SI
 	MOVQ    index_len+40(FP), DX
 	CMPQ    DX, $0x00000001
-	JL      skip1019
+	JL      skip1043
 
-loop1020:
+loop1044:
 	MOVLQSX      (CX), DI
 	CMPQ         DI, Matrix_Rows+0(AX)
-	JAE          done1004
+	JAE          done1028
 	IMULQ        Matrix_Stride+0(AX), DI
 	LEAQ         (BX)(DI*8), DI
 	VBROADCASTSD (SI), Z2
@@ -13416,13 +13563,13 @@ loop1020:
 	ADDQ         $0x08, SI
 	SUBQ         $0x00000001, DX
 	CMPQ         DX, $0x00000001
-	JGE          loop1020
+	JGE          loop1044
 
-skip1019:
-skip1018:
-	JMP done1004
+skip1043:
+skip1042:
+	JMP done1028
 
-skip1017:
+skip1041:
 	LEAQ      masks<>+64(SB), DX
 	MOVQ      DI, SI
 	SHLQ      $0x03, SI
@@ -13435,12 +13582,12 @@ skip1017:
 	MOVQ      values_base+56(FP), SI
 	MOVQ      index_len+40(FP), DX
 	CMPQ      DX, $0x00000001
-	JL        skip1021
+	JL        skip1045
 
-loop1022:
+loop1046:
 	MOVLQSX      (CX), DI
 	CMPQ         DI, Matrix_Rows+0(AX)
-	JAE          done1004
+	JAE          done1028
 	IMULQ        Matrix_Stride+0(AX), DI
 	LEAQ         (BX)(DI*8), DI
 	VBROADCASTSD (SI), Z2
@@ -13454,19 +13601,19 @@ loop1022:
 	ADDQ         $0x08, SI
 	SUBQ         $0x00000001, DX
 	CMPQ         DX, $0x00000001
-	JGE          loop1022
+	JGE          loop1046
 
-skip1021:
-	JMP done1004
+skip1045:
+	JMP done1028
 
-skip1016:
+skip1040:
 	CMPQ    SI, $0x00000018
-	JG      skip1023
+	JG      skip1047
 	MOVQ    SI, DI
 	ANDQ    $0x00000007, DI
-	JNZ     skip1024
+	JNZ     skip1048
 	TESTQ   SI, SI
-	JZ      skip1025
+	JZ      skip1049
 	VMOVUPD (CX), Z0
 	VMOVUPD 64(CX), Z1
 	VMOVUPD 128(CX), Z2
@@ -13474,12 +13621,12 @@ skip1016:
 	MOVQ    values_base+56(FP), SI
 	MOVQ    index_len+40(FP), DX
 	CMPQ    DX, $0x00000001
-	JL      skip1026
+	JL      skip1050
 
-loop1027:
+loop1051:
 	MOVLQSX      (CX), DI
 	CMPQ         DI, Matrix_Rows+0(AX)
-	JAE          done1004
+	JAE          done1028
 	IMULQ        Matrix_Stride+0(AX), DI
 	LEAQ         (BX)(DI*8), DI
 	VBROADCASTSD (SI), Z3
@@ -13496,13 +13643,13 @@ loop1027:
 	ADDQ         $0x08, SI
 	SUBQ         $0x00000001, DX
 	CMPQ         DX, $0x00000001
-	JGE          loop1027
+	JGE          loop1051
 
-skip1026:
-skip1025:
-	JMP done1004
+skip1050:
+skip1049:
+	JMP done1028
 
-skip1024:
+skip1048:
 	LEAQ      masks<>+64(SB), DX
 	MOVQ      DI, SI
 	SHLQ      $0x03, SI
@@ -13516,12 +13663,12 @@ skip1024:
 	MOVQ      values_base+56(FP), SI
 	MOVQ      index_len+40(FP), DX
 	CMPQ      DX, $0x00000001
-	JL        skip1028
+	JL        skip1052
 
-loop1029:
+loop1053:
 	MOVLQSX      (CX), DI
 	CMPQ         DI, Matrix_Rows+0(AX)
-	JAE          done1004
+	JAE          done1028
 	IMULQ        Matrix_Stride+0(AX), DI
 	LEAQ         (BX)(DI*8), DI
 	VBROADCASTSD (SI), Z3
@@ -13538,19 +13685,19 @@ loop1029:
 	ADDQ         $0x08, SI
 	SUBQ         $0x00000001, DX
 	CMPQ         DX, $0x00000001
-	JGE          loop1029
+	JGE          loop1053
 
-skip1028:
-	JMP done1004
+skip1052:
+	JMP done1028
 
-skip1023:
+skip1047:
 	CMPQ    SI, $0x00000020
-	JG      skip1030
+	JG      skip1054
 	MOVQ    SI, DI
 	ANDQ    $0x00000007, DI
-	JNZ     skip1031
+	JNZ     skip1055
 	TESTQ   SI, SI
-	JZ      skip1032
+	JZ      skip1056
 	VMOVUPD (CX), Z0
 	VMOVUPD 64(CX), Z1
 	VMOVUPD 128(CX), Z2
@@ -13559,12 +13706,12 @@ skip1023:
 	MOVQ    values_base+56(FP), SI
 	MOVQ    index_len+40(FP), DX
 	CMPQ    DX, $0x00000001
-	JL      skip1033
+	JL      skip1057
 
-loop1034:
+loop1058:
 	MOVLQSX      (CX), DI
 	CMPQ         DI, Matrix_Rows+0(AX)
-	JAE          done1004
+	JAE          done1028
 	IMULQ        Matrix_Stride+0(AX), DI
 	LEAQ         (BX)(DI*8), DI
 	VBROADCASTSD (SI), Z4
@@ -13584,13 +13731,13 @@ loop1034:
 	ADDQ         $0x08, SI
 	SUBQ         $0x00000001, DX
 	CMPQ         DX, $0x00000001
-	JGE          loop1034
+	JGE          loop1058
 
-skip1033:
-skip1032:
-	JMP done1004
+skip1057:
+skip1056:
+	JMP done1028
 
-skip1031:
+skip1055:
 	LEAQ      masks<>+64(SB), DX
 	MOVQ      DI, SI
 	SHLQ      $0x03, SI
@@ -13605,12 +13752,12 @@ skip1031:
 	MOVQ      values_base+56(FP), SI
 	MOVQ      index_len+40(FP), DX
 	CMPQ      DX, $0x00000001
-	JL        skip1035
+	JL        skip1059
 
-loop1036:
+loop1060:
 	MOVLQSX      (CX), DI
 	CMPQ         DI, Matrix_Rows+0(AX)
-	JAE          done1004
+	JAE          done1028
 	IMULQ        Matrix_Stride+0(AX), DI
 	LEAQ         (BX)(DI*8), DI
 	VBROADCASTSD (SI), Z4
@@ -13630,19 +13777,19 @@ loop1036:
 	ADDQ         $0x08, SI
 	SUBQ         $0x00000001, DX
 	CMPQ         DX, $0x00000001
-	JGE          loop1036
+	JGE          loop1060
 
-skip1035:
-	JMP done1004
+skip1059:
+	JMP done1028
 
-skip1030:
+skip1054:
 	CMPQ    SI, $0x00000028
-	JG      skip1037
+	JG      skip1061
 	MOVQ    SI, DI
 	ANDQ    $0x00000007, DI
-	JNZ     skip1038
+	JNZ     skip1062
 	TESTQ   SI, SI
-	JZ      skip1039
+	JZ      skip1063
 	VMOVUPD (CX), Z0
 	VMOVUPD 64(CX), Z1
 	VMOVUPD 128(CX), Z2
@@ -13652,12 +13799,12 @@ skip1030:
 	MOVQ    values_base+56(FP), SI
 	MOVQ    index_len+40(FP), DX
 	CMPQ    DX, $0x00000001
-	JL      skip1040
+	JL      skip1064
 
-loop1041:
+loop1065:
 	MOVLQSX      (CX), DI
 	CMPQ         DI, Matrix_Rows+0(AX)
-	JAE          done1004
+	JAE          done1028
 	IMULQ        Matrix_Stride+0(AX), DI
 	LEAQ         (BX)(DI*8), DI
 	VBROADCASTSD (SI), Z5
@@ -13680,13 +13827,13 @@ loop1041:
 	ADDQ         $0x08, SI
 	SUBQ         $0x00000001, DX
 	CMPQ         DX, $0x00000001
-	JGE          loop1041
+	JGE          loop1065
 
-skip1040:
-skip1039:
-	JMP done1004
+skip1064:
+skip1063:
+	JMP done1028
 
-skip1038:
+skip1062:
 	LEAQ      masks<>+64(SB), DX
 	MOVQ      DI, SI
 	SHLQ      $0x03, SI
@@ -13702,12 +13849,12 @@ skip1038:
 	MOVQ      values_base+56(FP), SI
 	MOVQ      index_len+40(FP), DX
 	CMPQ      DX, $0x00000001
-	JL        skip1042
+	JL        skip1066
 
-loop1043:
+loop1067:
 	MOVLQSX      (CX), DI
 	CMPQ         DI, Matrix_Rows+0(AX)
-	JAE          done1004
+	JAE          done1028
 	IMULQ        Matrix_Stride+0(AX), DI
 	LEAQ         (BX)(DI*8), DI
 	VBROADCASTSD (SI), Z5
@@ -13730,19 +13877,19 @@ loop1043:
 	ADDQ         $0x08, SI
 	SUBQ         $0x00000001, DX
 	CMPQ         DX, $0x00000001
-	JGE          loop1043
+	JGE          loop1067
 
-skip1042:
-	JMP done1004
+skip1066:
+	JMP done1028
 
-skip1037:
+skip1061:
 	CMPQ    SI, $0x00000030
-	JG      skip1044
+	JG      skip1068
 	MOVQ    SI, DI
 	ANDQ    $0x00000007, DI
-	JNZ     skip1045
+	JNZ     skip1069
 	TESTQ   SI, SI
-	JZ      skip1046
+	JZ      skip1070
 	VMOVUPD (CX), Z0
 	VMOVUPD 64(CX), Z1
 	VMOVUPD 128(CX), Z2
@@ -13753,12 +13900,12 @@ skip1037:
 	MOVQ    values_base+56(FP), SI
 	MOVQ    index_len+40(FP), DX
 	CMPQ    DX, $0x00000001
-	JL      skip1047
+	JL      skip1071
 
-loop1048:
+loop1072:
 	MOVLQSX      (CX), DI
 	CMPQ         DI, Matrix_Rows+0(AX)
-	JAE          done1004
+	JAE          done1028
 	IMULQ        Matrix_Stride+0(AX), DI
 	LEAQ         (BX)(DI*8), DI
 	VBROADCASTSD (SI), Z6
@@ -13784,13 +13931,13 @@ loop1048:
 	ADDQ         $0x08, SI
 	SUBQ         $0x00000001, DX
 	CMPQ         DX, $0x00000001
-	JGE          loop1048
+	JGE          loop1072
 
-skip1047:
-skip1046:
-	JMP done1004
+skip1071:
+skip1070:
+	JMP done1028
 
-skip1045:
+skip1069:
 	LEAQ      masks<>+64(SB), DX
 	MOVQ      DI, SI
 	SHLQ      $0x03, SI
@@ -13807,12 +13954,12 @@ skip1045:
 	MOVQ      values_base+56(FP), SI
 	MOVQ      index_len+40(FP), DX
 	CMPQ      DX, $0x00000001
-	JL        skip1049
+	JL        skip1073
 
-loop1050:
+loop1074:
 	MOVLQSX      (CX), DI
 	CMPQ         DI, Matrix_Rows+0(AX)
-	JAE          done1004
+	JAE          done1028
 	IMULQ        Matrix_Stride+0(AX), DI
 	LEAQ         (BX)(DI*8), DI
 	VBROADCASTSD (SI), Z6
@@ -13838,19 +13985,19 @@ loop1050:
 	ADDQ         $0x08, SI
 	SUBQ         $0x00000001, DX
 	CMPQ         DX, $0x00000001
-	JGE          loop1050
+	JGE          loop1074
 
-skip1049:
-	JMP done1004
+skip1073:
+	JMP done1028
 
-skip1044:
+skip1068:
 	CMPQ    SI, $0x00000038
-	JG      skip1051
+	JG      skip1075
 	MOVQ    SI, DI
 	ANDQ    $0x00000007, DI
-	JNZ     skip1052
+	JNZ     skip1076
 	TESTQ   SI, SI
-	JZ      skip1053
+	JZ      skip1077
 	VMOVUPD (CX), Z0
 	VMOVUPD 64(CX), Z1
 	VMOVUPD 128(CX), Z2
@@ -13862,12 +14009,12 @@ skip1044:
 	MOVQ    values_base+56(FP), SI
 	MOVQ    index_len+40(FP), DX
 	CMPQ    DX, $0x00000001
-	JL      skip1054
+	JL      skip1078
 
-loop1055:
+loop1079:
 	MOVLQSX      (CX), DI
 	CMPQ         DI, Matrix_Rows+0(AX)
-	JAE          done1004
+	JAE          done1028
 	IMULQ        Matrix_Stride+0(AX), DI
 	LEAQ         (BX)(DI*8), DI
 	VBROADCASTSD (SI), Z7
@@ -13896,13 +14043,13 @@ loop1055:
 	ADDQ         $0x08, SI
 	SUBQ         $0x00000001, DX
 	CMPQ         DX, $0x00000001
-	JGE          loop1055
+	JGE          loop1079
 
-skip1054:
-skip1053:
-	JMP done1004
+skip1078:
+skip1077:
+	JMP done1028
 
-skip1052:
+skip1076:
 	LEAQ      masks<>+64(SB), DX
 	MOVQ      DI, SI
 	SHLQ      $0x03, SI
@@ -13920,12 +14067,12 @@ skip1052:
 	MOVQ      values_base+56(FP), SI
 	MOVQ      index_len+40(FP), DX
 	CMPQ      DX, $0x00000001
-	JL        skip1056
+	JL        skip1080
 
-loop1057:
+loop1081:
 	MOVLQSX      (CX), DI
 	CMPQ         DI, Matrix_Rows+0(AX)
-	JAE          done1004
+	JAE          done1028
 	IMULQ        Matrix_Stride+0(AX), DI
 	LEAQ         (BX)(DI*8), DI
 	VBROADCASTSD (SI), Z7
@@ -13954,19 +14101,19 @@ loop1057:
 	ADDQ         $0x08, SI
 	SUBQ         $0x00000001, DX
 	CMPQ         DX, $0x00000001
-	JGE          loop1057
+	JGE          loop1081
 
-skip1056:
-	JMP done1004
+skip1080:
+	JMP done1028
 
-skip1051:
+skip1075:
 	CMPQ    SI, $0x00000040
-	JG      skip1058
+	JG      skip1082
 	MOVQ    SI, DI
 	ANDQ    $0x00000007, DI
-	JNZ     skip1059
+	JNZ     skip1083
 	TESTQ   SI, SI
-	JZ      skip1060
+	JZ      skip1084
 	VMOVUPD (CX), Z0
 	VMOVUPD 64(CX), Z1
 	VMOVUPD 128(CX), Z2
@@ -13979,12 +14126,12 @@ skip1051:
 	MOVQ    values_base+56(FP), SI
 	MOVQ    index_len+40(FP), DX
 	CMPQ    DX, $0x00000001
-	JL      skip1061
+	JL      skip1085
 
-loop1062:
+loop1086:
 	MOVLQSX      (CX), DI
 	CMPQ         DI, Matrix_Rows+0(AX)
-	JAE          done1004
+	JAE          done1028
 	IMULQ        Matrix_Stride+0(AX), DI
 	LEAQ         (BX)(DI*8), DI
 	VBROADCASTSD (SI), Z8
@@ -14016,13 +14163,13 @@ loop1062:
 	ADDQ         $0x08, SI
 	SUBQ         $0x00000001, DX
 	CMPQ         DX, $0x00000001
-	JGE          loop1062
+	JGE          loop1086
 
-skip1061:
-skip1060:
-	JMP done1004
+skip1085:
+skip1084:
+	JMP done1028
 
-skip1059:
+skip1083:
 	LEAQ      masks<>+64(SB), DX
 	MOVQ      DI, SI
 	SHLQ      $0x03, SI
@@ -14041,12 +14188,12 @@ skip1059:
 	MOVQ      values_base+56(FP), SI
 	MOVQ      index_len+40(FP), DX
 	CMPQ      DX, $0x00000001
-	JL        skip1063
+	JL        skip1087
 
-loop1064:
+loop1088:
 	MOVLQSX      (CX), DI
 	CMPQ         DI, Matrix_Rows+0(AX)
-	JAE          done1004
+	JAE          done1028
 	IMULQ        Matrix_Stride+0(AX), DI
 	LEAQ         (BX)(DI*8), DI
 	VBROADCASTSD (SI), Z8
@@ -14078,62 +14225,62 @@ loop1064:
 	ADDQ         $0x08, SI
 	SUBQ         $0x00000001, DX
 	CMPQ         DX, $0x00000001
-	JGE          loop1064
+	JGE          loop1088
 
-skip1063:
-	JMP done1004
+skip1087:
+	JMP done1028
 
-skip1058:
-done1004:
+skip1082:
+done1028:
 	MOVQ DX, ret+80(FP)
 	VZEROUPPER
 	RET
 
-portable926:
+portable950:
 	RET ·sparseRankOnePortable(SB)
 
 // func prefetch(first *byte, size int)
 // Requires: AVX, MMX+
 TEXT ·prefetch(SB), NOSPLIT, $0-16
 	CMPQ ·active+0(SB), $0x01
-	JA   avx5121065
-	JB   portable1066
+	JA   avx5121089
+	JB   portable1090
 	MOVQ first+0(FP), AX
 	MOVQ size+8(FP), CX
 	ADDQ AX, CX
 	ANDQ $-64, AX
 
-line1067:
+line1091:
 	PREFETCHT0 (AX)
 	ADDQ       $0x40, AX
 	CMPQ       AX, CX
-	JB         line1067
+	JB         line1091
 	VZEROUPPER
 	RET
 
-avx5121065:
+avx5121089:
 	MOVQ first+0(FP), AX
 	MOVQ size+8(FP), CX
 	ADDQ AX, CX
 	ANDQ $-64, AX
 
-line1068:
+line1092:
 	PREFETCHT0 (AX)
 	ADDQ       $0x40, AX
 	CMPQ       AX, CX
-	JB         line1068
+	JB         line1092
 	VZEROUPPER
 	RET
 
-portable1066:
+portable1090:
 	RET ·prefetchPortable(SB)
 
 // func descend(x []float64, mean []float64, square []float64, g []float64, meanKeep float64, meanGain float64, squareKeep float64, squareGain float64, step float64, epsilon float64)
 // Requires: AVX, AVX512DQ, AVX512F, FMA3
 TEXT ·descend(SB), NOSPLIT, $0-144
 	CMPQ         ·active+0(SB), $0x01
-	JA           avx5121069
-	JB           portable1070
+	JA           avx5121093
+	JB           portable1094
 	VBROADCASTSD meanKeep+96(FP), Y0
 	VBROADCASTSD meanGain+104(FP), Y1
 	VBROADCASTSD squareKeep+112(FP), Y2
@@ -14150,9 +14297,9 @@ TEXT ·descend(SB), NOSPLIT, $0-144
 	MOVQ         g_base+72(FP), SI
 	MOVQ         x_len+8(FP), DI
 	CMPQ         DI, $0x00000008
-	JL           skip1071
+	JL           skip1095
 
-loop1072:
+loop1096:
 	VMOVUPD     (SI)(AX*8), Y7
 	VMOVUPD     32(SI)(AX*8), Y8
 	VMULPD      Y1, Y7, Y9
@@ -14192,13 +14339,13 @@ loop1072:
 	ADDQ        $0x00000008, AX
 	SUBQ        $0x00000008, DI
 	CMPQ        DI, $0x00000008
-	JGE         loop1072
+	JGE         loop1096
 
-skip1071:
+skip1095:
 	CMPQ DI, $0x00000004
-	JL   skip1073
+	JL   skip1097
 
-loop1074:
+loop1098:
 	VMOVUPD     (SI)(AX*8), Y7
 	VMULPD      Y1, Y7, Y8
 	VMOVUPD     (DX)(AX*8), Y9
@@ -14220,13 +14367,13 @@ loop1074:
 	ADDQ        $0x00000004, AX
 	SUBQ        $0x00000004, DI
 	CMPQ        DI, $0x00000004
-	JGE         loop1074
+	JGE         loop1098
 
-skip1073:
+skip1097:
 	TESTQ       DI, DI
-	JZ          skip1075
+	JZ          skip1099
 	TESTQ       $0x00000002, DI
-	JZ          skip1076
+	JZ          skip1100
 	VXORPD      Y7, Y7, Y7
 	VMOVUPD     (SI)(AX*8), X7
 	VMULPD      Y1, Y7, Y8
@@ -14251,9 +14398,9 @@ skip1073:
 	VMOVUPD     X7, (CX)(AX*8)
 	ADDQ        $0x02, AX
 
-skip1076:
+skip1100:
 	TESTQ       $0x00000001, DI
-	JZ          skip1077
+	JZ          skip1101
 	VXORPD      Y7, Y7, Y7
 	VMOVSD      (SI)(AX*8), X7
 	VMULPD      Y1, Y7, Y1
@@ -14278,12 +14425,12 @@ skip1076:
 	VMOVSD      X2, (CX)(AX*8)
 	ADDQ        $0x02, AX
 
-skip1077:
-skip1075:
+skip1101:
+skip1099:
 	VZEROUPPER
 	RET
 
-avx5121069:
+avx5121093:
 	VBROADCASTSD meanKeep+96(FP), Z0
 	VBROADCASTSD meanGain+104(FP), Z1
 	VBROADCASTSD squareKeep+112(FP), Z2
@@ -14300,9 +14447,9 @@ avx5121069:
 	MOVQ         g_base+72(FP), SI
 	MOVQ         x_len+8(FP), DI
 	CMPQ         DI, $0x00000010
-	JL           skip1078
+	JL           skip1102
 
-loop1079:
+loop1103:
 	VMOVUPD     (SI)(AX*8), Z7
 	VMOVUPD     64(SI)(AX*8), Z8
 	VMULPD      Z1, Z7, Z9
@@ -14342,13 +14489,13 @@ loop1079:
 	ADDQ        $0x00000010, AX
 	SUBQ        $0x00000010, DI
 	CMPQ        DI, $0x00000010
-	JGE         loop1079
+	JGE         loop1103
 
-skip1078:
+skip1102:
 	CMPQ DI, $0x00000008
-	JL   skip1080
+	JL   skip1104
 
-loop1081:
+loop1105:
 	VMOVUPD     (SI)(AX*8), Z7
 	VMULPD      Z1, Z7, Z8
 	VMOVUPD     (DX)(AX*8), Z9
@@ -14370,11 +14517,11 @@ loop1081:
 	ADDQ        $0x00000008, AX
 	SUBQ        $0x00000008, DI
 	CMPQ        DI, $0x00000008
-	JGE         loop1081
+	JGE         loop1105
 
-skip1080:
+skip1104:
 	TESTQ       DI, DI
-	JZ          skip1082
+	JZ          skip1106
 	LEAQ        masks<>+64(SB), R8
 	SHLQ        $0x03, DI
 	SUBQ        DI, R8
@@ -14399,11 +14546,11 @@ skip1080:
 	VFMADD231PD Z1, Z4, Z2
 	VMOVUPD     Z2, K1, (CX)(AX*8)
 
-skip1082:
+skip1106:
 	VZEROUPPER
 	RET
 
-portable1070:
+portable1094:
 	RET ·descendPortable(SB)
 
 DATA word07b0000000000000<>+0(SB)/8, $0x07b0000000000000
@@ -14413,8 +14560,8 @@ GLOBL word07b0000000000000<>(SB), RODATA|NOPTR, $8
 // Requires: AVX, AVX512DQ, AVX512F, FMA3
 TEXT ·dotBoth(SB), NOSPLIT, $0-88
 	CMPQ   ·active+0(SB), $0x01
-	JA     avx5121083
-	JB     portable1084
+	JA     avx5121107
+	JB     portable1108
 	VXORPD Y0, Y0, Y0
 	VXORPD Y1, Y1, Y1
 	VXORPD Y2, Y2, Y2
@@ -14429,9 +14576,9 @@ TEXT ·dotBoth(SB), NOSPLIT, $0-88
 	MOVQ   z_base+48(FP), BX
 	MOVQ   x_len+8(FP), SI
 	CMPQ   SI, $0x00000010
-	JL     skip1085
+	JL     skip1109
 
-loop1086:
+loop1110:
 	VMOVUPD     (CX)(AX*8), Y8
 	VMOVUPD     (DX)(AX*8), Y9
 	VFMADD231PD Y9, Y8, Y0
@@ -14455,13 +14602,13 @@ loop1086:
 	ADDQ        $0x10, AX
 	SUBQ        $0x00000010, SI
 	CMPQ        SI, $0x00000010
-	JGE         loop1086
+	JGE         loop1110
 
-skip1085:
+skip1109:
 	TESTQ       SI, SI
-	JZ          summed1087
+	JZ          summed1111
 	CMPQ        SI, $0x00000004
-	JGE         skip1088
+	JGE         skip1112
 	LEAQ        masks<>+64(SB), DI
 	SHLQ        $0x03, SI
 	SUBQ        SI, DI
@@ -14473,9 +14620,9 @@ skip1085:
 	VMOVUPD     (DI), Y9
 	VMASKMOVPD  (BX)(AX*8), Y9, Y9
 	VFMADD231PD Y9, Y8, Y4
-	JMP         summed1087
+	JMP         summed1111
 
-skip1088:
+skip1112:
 	VMOVUPD     (CX)(AX*8), Y8
 	VMOVUPD     (DX)(AX*8), Y9
 	VFMADD231PD Y9, Y8, Y0
@@ -14483,9 +14630,9 @@ skip1088:
 	VFMADD231PD Y9, Y8, Y4
 	SUBQ        $0x00000004, SI
 	TESTQ       SI, SI
-	JZ          summed1087
+	JZ          summed1111
 	CMPQ        SI, $0x00000004
-	JGE         skip1089
+	JGE         skip1113
 	LEAQ        masks<>+64(SB), DI
 	SHLQ        $0x03, SI
 	SUBQ        SI, DI
@@ -14497,9 +14644,9 @@ skip1088:
 	VMOVUPD     (DI), Y9
 	VMASKMOVPD  32(BX)(AX*8), Y9, Y9
 	VFMADD231PD Y9, Y8, Y5
-	JMP         summed1087
+	JMP         summed1111
 
-skip1089:
+skip1113:
 	VMOVUPD     32(CX)(AX*8), Y8
 	VMOVUPD     32(DX)(AX*8), Y9
 	VFMADD231PD Y9, Y8, Y1
@@ -14507,9 +14654,9 @@ skip1089:
 	VFMADD231PD Y9, Y8, Y5
 	SUBQ        $0x00000004, SI
 	TESTQ       SI, SI
-	JZ          summed1087
+	JZ          summed1111
 	CMPQ        SI, $0x00000004
-	JGE         skip1090
+	JGE         skip1114
 	LEAQ        masks<>+64(SB), DI
 	SHLQ        $0x03, SI
 	SUBQ        SI, DI
@@ -14521,9 +14668,9 @@ skip1089:
 	VMOVUPD     (DI), Y9
 	VMASKMOVPD  64(BX)(AX*8), Y9, Y9
 	VFMADD231PD Y9, Y8, Y6
-	JMP         summed1087
+	JMP         summed1111
 
-skip1090:
+skip1114:
 	VMOVUPD     64(CX)(AX*8), Y8
 	VMOVUPD     64(DX)(AX*8), Y9
 	VFMADD231PD Y9, Y8, Y2
@@ -14531,7 +14678,7 @@ skip1090:
 	VFMADD231PD Y9, Y8, Y6
 	SUBQ        $0x00000004, SI
 	TESTQ       SI, SI
-	JZ          summed1087
+	JZ          summed1111
 	LEAQ        masks<>+64(SB), DI
 	SHLQ        $0x03, SI
 	SUBQ        SI, DI
@@ -14544,7 +14691,7 @@ skip1090:
 	VMASKMOVPD  96(BX)(AX*8), Y9, Y9
 	VFMADD231PD Y9, Y8, Y7
 
-summed1087:
+summed1111:
 	VADDPD       Y2, Y0, Y0
 	VADDPD       Y3, Y1, Y1
 	VADDPD       Y1, Y0, Y0
@@ -14568,7 +14715,7 @@ summed1087:
 	VZEROUPPER
 	RET
 
-avx5121083:
+avx5121107:
 	VXORPD Z0, Z0, Z0
 	VXORPD Z1, Z1, Z1
 	VXORPD Z2, Z2, Z2
@@ -14579,9 +14726,9 @@ avx5121083:
 	MOVQ   z_base+48(FP), BX
 	MOVQ   x_len+8(FP), SI
 	CMPQ   SI, $0x00000010
-	JL     skip1091
+	JL     skip1115
 
-loop1092:
+loop1116:
 	VMOVUPD     (CX)(AX*8), Z4
 	VMOVUPD     (DX)(AX*8), Z5
 	VFMADD231PD Z5, Z4, Z0
@@ -14595,13 +14742,13 @@ loop1092:
 	ADDQ        $0x10, AX
 	SUBQ        $0x00000010, SI
 	CMPQ        SI, $0x00000010
-	JGE         loop1092
+	JGE         loop1116
 
-skip1091:
+skip1115:
 	TESTQ       SI, SI
-	JZ          summed1093
+	JZ          summed1117
 	CMPQ        SI, $0x00000008
-	JGE         skip1094
+	JGE         skip1118
 	LEAQ        masks<>+64(SB), DI
 	SHLQ        $0x03, SI
 	SUBQ        SI, DI
@@ -14612,9 +14759,9 @@ skip1091:
 	VFMADD231PD Z5, Z4, Z0
 	VMOVUPD.Z   (BX)(AX*8), K1, Z5
 	VFMADD231PD Z5, Z4, Z2
-	JMP         summed1093
+	JMP         summed1117
 
-skip1094:
+skip1118:
 	VMOVUPD     (CX)(AX*8), Z4
 	VMOVUPD     (DX)(AX*8), Z5
 	VFMADD231PD Z5, Z4, Z0
@@ -14622,7 +14769,7 @@ skip1094:
 	VFMADD231PD Z5, Z4, Z2
 	SUBQ        $0x00000008, SI
 	TESTQ       SI, SI
-	JZ          summed1093
+	JZ          summed1117
 	LEAQ        masks<>+64(SB), DI
 	SHLQ        $0x03, SI
 	SUBQ        SI, DI
@@ -14634,7 +14781,7 @@ skip1094:
 	VMOVUPD.Z   64(BX)(AX*8), K1, Z5
 	VFMADD231PD Z5, Z4, Z3
 
-summed1093:
+summed1117:
 	VADDPD        Z1, Z0, Z0
 	VEXTRACTF64X4 $0x01, Z0, Y1
 	VADDPD        Y1, Y0, Y1
@@ -14658,15 +14805,15 @@ summed1093:
 	VZEROUPPER
 	RET
 
-portable1084:
+portable1108:
 	RET ·dotBothPortable(SB)
 
 // func axpyBoth(x []float64, y []float64, z []float64, a float64, b float64)
 // Requires: AVX, AVX512DQ, AVX512F, FMA3
 TEXT ·axpyBoth(SB), NOSPLIT, $0-88
 	CMPQ         ·active+0(SB), $0x01
-	JA           avx5121095
-	JB           portable1096
+	JA           avx5121119
+	JB           portable1120
 	VBROADCASTSD a+72(FP), Y0
 	VBROADCASTSD b+80(FP), Y1
 	XORQ         AX, AX
@@ -14675,9 +14822,9 @@ TEXT ·axpyBoth(SB), NOSPLIT, $0-88
 	MOVQ         z_base+48(FP), BX
 	MOVQ         x_len+8(FP), SI
 	CMPQ         SI, $0x00000010
-	JL           skip1097
+	JL           skip1121
 
-loop1098:
+loop1122:
 	VMOVUPD     (CX)(AX*8), Y2
 	VMOVUPD     32(CX)(AX*8), Y3
 	VMOVUPD     64(CX)(AX*8), Y4
@@ -14709,13 +14856,13 @@ loop1098:
 	ADDQ        $0x00000010, AX
 	SUBQ        $0x00000010, SI
 	CMPQ        SI, $0x00000010
-	JGE         loop1098
+	JGE         loop1122
 
-skip1097:
+skip1121:
 	CMPQ SI, $0x00000004
-	JL   skip1099
+	JL   skip1123
 
-loop1100:
+loop1124:
 	VMOVUPD     (CX)(AX*8), Y2
 	VMOVUPD     (DX)(AX*8), Y3
 	VFMADD231PD Y2, Y0, Y3
@@ -14726,13 +14873,13 @@ loop1100:
 	ADDQ        $0x00000004, AX
 	SUBQ        $0x00000004, SI
 	CMPQ        SI, $0x00000004
-	JGE         loop1100
+	JGE         loop1124
 
-skip1099:
+skip1123:
 	TESTQ       SI, SI
-	JZ          skip1101
+	JZ          skip1125
 	TESTQ       $0x00000002, SI
-	JZ          skip1102
+	JZ          skip1126
 	VXORPD      Y2, Y2, Y2
 	VMOVUPD     (CX)(AX*8), X2
 	VXORPD      Y3, Y3, Y3
@@ -14745,9 +14892,9 @@ skip1099:
 	VMOVUPD     X3, (BX)(AX*8)
 	ADDQ        $0x02, AX
 
-skip1102:
+skip1126:
 	TESTQ       $0x00000001, SI
-	JZ          skip1103
+	JZ          skip1127
 	VXORPD      Y2, Y2, Y2
 	VMOVSD      (CX)(AX*8), X2
 	VXORPD      Y3, Y3, Y3
@@ -14760,12 +14907,12 @@ skip1102:
 	VMOVSD      X0, (BX)(AX*8)
 	ADDQ        $0x02, AX
 
-skip1103:
-skip1101:
+skip1127:
+skip1125:
 	VZEROUPPER
 	RET
 
-avx5121095:
+avx5121119:
 	VBROADCASTSD a+72(FP), Z0
 	VBROADCASTSD b+80(FP), Z1
 	XORQ         AX, AX
@@ -14774,9 +14921,9 @@ avx5121095:
 	MOVQ         z_base+48(FP), BX
 	MOVQ         x_len+8(FP), SI
 	CMPQ         SI, $0x00000020
-	JL           skip1104
+	JL           skip1128
 
-loop1105:
+loop1129:
 	VMOVUPD     (CX)(AX*8), Z2
 	VMOVUPD     64(CX)(AX*8), Z3
 	VMOVUPD     128(CX)(AX*8), Z4
@@ -14808,13 +14955,13 @@ loop1105:
 	ADDQ        $0x00000020, AX
 	SUBQ        $0x00000020, SI
 	CMPQ        SI, $0x00000020
-	JGE         loop1105
+	JGE         loop1129
 
-skip1104:
+skip1128:
 	CMPQ SI, $0x00000008
-	JL   skip1106
+	JL   skip1130
 
-loop1107:
+loop1131:
 	VMOVUPD     (CX)(AX*8), Z2
 	VMOVUPD     (DX)(AX*8), Z3
 	VFMADD231PD Z2, Z0, Z3
@@ -14825,11 +14972,11 @@ loop1107:
 	ADDQ        $0x00000008, AX
 	SUBQ        $0x00000008, SI
 	CMPQ        SI, $0x00000008
-	JGE         loop1107
+	JGE         loop1131
 
-skip1106:
+skip1130:
 	TESTQ       SI, SI
-	JZ          skip1108
+	JZ          skip1132
 	LEAQ        masks<>+64(SB), DI
 	SHLQ        $0x03, SI
 	SUBQ        SI, DI
@@ -14843,19 +14990,19 @@ skip1106:
 	VFMADD231PD Z2, Z1, Z0
 	VMOVUPD     Z0, K1, (BX)(AX*8)
 
-skip1108:
+skip1132:
 	VZEROUPPER
 	RET
 
-portable1096:
+portable1120:
 	RET ·axpyBothPortable(SB)
 
 // func pairDot(index []int32, values []float64, pairs []float64) (first float64, second float64, left int)
 // Requires: AVX, FMA3
 TEXT ·pairDot(SB), NOSPLIT, $0-96
 	CMPQ   ·active+0(SB), $0x01
-	JA     avx5121109
-	JB     portable1110
+	JA     avx5121133
+	JB     portable1134
 	VXORPD X0, X0, X0
 	VXORPD X1, X1, X1
 	MOVQ   index_base+0(FP), AX
@@ -14865,30 +15012,30 @@ TEXT ·pairDot(SB), NOSPLIT, $0-96
 	MOVQ   pairs_len+56(FP), SI
 	SHRQ   $0x01, SI
 	CMPQ   CX, $0x00000004
-	JL     skip1112
+	JL     skip1136
 
-loop1113:
+loop1137:
 	MOVLQSX     (AX), DI
 	CMPQ        DI, SI
-	JAE         done1111
+	JAE         done1135
 	ADDQ        DI, DI
 	VMOVDDUP    (DX), X2
 	VFMADD231PD (BX)(DI*8), X2, X0
 	MOVLQSX     4(AX), DI
 	CMPQ        DI, SI
-	JAE         done1111
+	JAE         done1135
 	ADDQ        DI, DI
 	VMOVDDUP    8(DX), X2
 	VFMADD231PD (BX)(DI*8), X2, X1
 	MOVLQSX     8(AX), DI
 	CMPQ        DI, SI
-	JAE         done1111
+	JAE         done1135
 	ADDQ        DI, DI
 	VMOVDDUP    16(DX), X2
 	VFMADD231PD (BX)(DI*8), X2, X0
 	MOVLQSX     12(AX), DI
 	CMPQ        DI, SI
-	JAE         done1111
+	JAE         done1135
 	ADDQ        DI, DI
 	VMOVDDUP    24(DX), X2
 	VFMADD231PD (BX)(DI*8), X2, X1
@@ -14896,22 +15043,22 @@ loop1113:
 	ADDQ        $0x00000020, DX
 	SUBQ        $0x00000004, CX
 	CMPQ        CX, $0x00000004
-	JGE         loop1113
+	JGE         loop1137
 
-skip1112:
+skip1136:
 	CMPQ CX, $0x00000002
-	JL   skip1114
+	JL   skip1138
 
-loop1115:
+loop1139:
 	MOVLQSX     (AX), DI
 	CMPQ        DI, SI
-	JAE         done1111
+	JAE         done1135
 	ADDQ        DI, DI
 	VMOVDDUP    (DX), X2
 	VFMADD231PD (BX)(DI*8), X2, X0
 	MOVLQSX     4(AX), DI
 	CMPQ        DI, SI
-	JAE         done1111
+	JAE         done1135
 	ADDQ        DI, DI
 	VMOVDDUP    8(DX), X2
 	VFMADD231PD (BX)(DI*8), X2, X1
@@ -14919,16 +15066,16 @@ loop1115:
 	ADDQ        $0x00000010, DX
 	SUBQ        $0x00000002, CX
 	CMPQ        CX, $0x00000002
-	JGE         loop1115
+	JGE         loop1139
 
-skip1114:
+skip1138:
 	CMPQ CX, $0x00000001
-	JL   skip1116
+	JL   skip1140
 
-loop1117:
+loop1141:
 	MOVLQSX     (AX), DI
 	CMPQ        DI, SI
-	JAE         done1111
+	JAE         done1135
 	ADDQ        DI, DI
 	VMOVDDUP    (DX), X2
 	VFMADD231PD (BX)(DI*8), X2, X0
@@ -14936,10 +15083,10 @@ loop1117:
 	ADDQ        $0x00000008, DX
 	SUBQ        $0x00000001, CX
 	CMPQ        CX, $0x00000001
-	JGE         loop1117
+	JGE         loop1141
 
-skip1116:
-done1111:
+skip1140:
+done1135:
 	VADDPD  X1, X0, X0
 	VMOVSD  X0, first+72(FP)
 	VMOVHPD X0, second+80(FP)
@@ -14947,7 +15094,7 @@ done1111:
 	VZEROUPPER
 	RET
 
-avx5121109:
+avx5121133:
 	VXORPD X0, X0, X0
 	VXORPD X1, X1, X1
 	MOVQ   index_base+0(FP), AX
@@ -14957,30 +15104,30 @@ avx5121109:
 	MOVQ   pairs_len+56(FP), SI
 	SHRQ   $0x01, SI
 	CMPQ   CX, $0x00000004
-	JL     skip1119
+	JL     skip1143
 
-loop1120:
+loop1144:
 	MOVLQSX     (AX), DI
 	CMPQ        DI, SI
-	JAE         done1118
+	JAE         done1142
 	ADDQ        DI, DI
 	VMOVDDUP    (DX), X2
 	VFMADD231PD (BX)(DI*8), X2, X0
 	MOVLQSX     4(AX), DI
 	CMPQ        DI, SI
-	JAE         done1118
+	JAE         done1142
 	ADDQ        DI, DI
 	VMOVDDUP    8(DX), X2
 	VFMADD231PD (BX)(DI*8), X2, X1
 	MOVLQSX     8(AX), DI
 	CMPQ        DI, SI
-	JAE         done1118
+	JAE         done1142
 	ADDQ        DI, DI
 	VMOVDDUP    16(DX), X2
 	VFMADD231PD (BX)(DI*8), X2, X0
 	MOVLQSX     12(AX), DI
 	CMPQ        DI, SI
-	JAE         done1118
+	JAE         done1142
 	ADDQ        DI, DI
 	VMOVDDUP    24(DX), X2
 	VFMADD231PD (BX)(DI*8), X2, X1
@@ -14988,22 +15135,22 @@ loop1120:
 	ADDQ        $0x00000020, DX
 	SUBQ        $0x00000004, CX
 	CMPQ        CX, $0x00000004
-	JGE         loop1120
+	JGE         loop1144
 
-skip1119:
+skip1143:
 	CMPQ CX, $0x00000002
-	JL   skip1121
+	JL   skip1145
 
-loop1122:
+loop1146:
 	MOVLQSX     (AX), DI
 	CMPQ        DI, SI
-	JAE         done1118
+	JAE         done1142
 	ADDQ        DI, DI
 	VMOVDDUP    (DX), X2
 	VFMADD231PD (BX)(DI*8), X2, X0
 	MOVLQSX     4(AX), DI
 	CMPQ        DI, SI
-	JAE         done1118
+	JAE         done1142
 	ADDQ        DI, DI
 	VMOVDDUP    8(DX), X2
 	VFMADD231PD (BX)(DI*8), X2, X1
@@ -15011,16 +15158,16 @@ loop1122:
 	ADDQ        $0x00000010, DX
 	SUBQ        $0x00000002, CX
 	CMPQ        CX, $0x00000002
-	JGE         loop1122
+	JGE         loop1146
 
-skip1121:
+skip1145:
 	CMPQ CX, $0x00000001
-	JL   skip1123
+	JL   skip1147
 
-loop1124:
+loop1148:
 	MOVLQSX     (AX), DI
 	CMPQ        DI, SI
-	JAE         done1118
+	JAE         done1142
 	ADDQ        DI, DI
 	VMOVDDUP    (DX), X2
 	VFMADD231PD (BX)(DI*8), X2, X0
@@ -15028,10 +15175,10 @@ loop1124:
 	ADDQ        $0x00000008, DX
 	SUBQ        $0x00000001, CX
 	CMPQ        CX, $0x00000001
-	JGE         loop1124
+	JGE         loop1148
 
-skip1123:
-done1118:
+skip1147:
+done1142:
 	VADDPD  X1, X0, X0
 	VMOVSD  X0, first+72(FP)
 	VMOVHPD X0, second+80(FP)
@@ -15039,15 +15186,15 @@ done1118:
 	VZEROUPPER
 	RET
 
-portable1110:
+portable1134:
 	RET ·pairDotPortable(SB)
 
 // func pairAdd(index []int32, values []float64, pairs []float64, first float64, second float64) (left int)
 // Requires: AVX, FMA3
 TEXT ·pairAdd(SB), NOSPLIT, $0-96
 	CMPQ    ·active+0(SB), $0x01
-	JA      avx5121125
-	JB      portable1126
+	JA      avx5121149
+	JB      portable1150
 	VMOVSD  first+72(FP), X0
 	VMOVHPD second+80(FP), X0, X0
 	MOVQ    index_base+0(FP), AX
@@ -15057,33 +15204,33 @@ TEXT ·pairAdd(SB), NOSPLIT, $0-96
 	MOVQ    pairs_len+56(FP), SI
 	SHRQ    $0x01, SI
 	CMPQ    CX, $0x00000004
-	JL      skip1128
+	JL      skip1152
 
-loop1129:
+loop1153:
 	MOVLQSX     (AX), DI
 	CMPQ        DI, SI
-	JAE         done1127
+	JAE         done1151
 	ADDQ        DI, DI
 	VMOVDDUP    (DX), X1
 	VFMADD213PD (BX)(DI*8), X0, X1
 	VMOVUPD     X1, (BX)(DI*8)
 	MOVLQSX     4(AX), DI
 	CMPQ        DI, SI
-	JAE         done1127
+	JAE         done1151
 	ADDQ        DI, DI
 	VMOVDDUP    8(DX), X1
 	VFMADD213PD (BX)(DI*8), X0, X1
 	VMOVUPD     X1, (BX)(DI*8)
 	MOVLQSX     8(AX), DI
 	CMPQ        DI, SI
-	JAE         done1127
+	JAE         done1151
 	ADDQ        DI, DI
 	VMOVDDUP    16(DX), X1
 	VFMADD213PD (BX)(DI*8), X0, X1
 	VMOVUPD     X1, (BX)(DI*8)
 	MOVLQSX     12(AX), DI
 	CMPQ        DI, SI
-	JAE         done1127
+	JAE         done1151
 	ADDQ        DI, DI
 	VMOVDDUP    24(DX), X1
 	VFMADD213PD (BX)(DI*8), X0, X1
@@ -15092,23 +15239,23 @@ loop1129:
 	ADDQ        $0x00000020, DX
 	SUBQ        $0x00000004, CX
 	CMPQ        CX, $0x00000004
-	JGE         loop1129
+	JGE         loop1153
 
-skip1128:
+skip1152:
 	CMPQ CX, $0x00000002
-	JL   skip1130
+	JL   skip1154
 
-loop1131:
+loop1155:
 	MOVLQSX     (AX), DI
 	CMPQ        DI, SI
-	JAE         done1127
+	JAE         done1151
 	ADDQ        DI, DI
 	VMOVDDUP    (DX), X1
 	VFMADD213PD (BX)(DI*8), X0, X1
 	VMOVUPD     X1, (BX)(DI*8)
 	MOVLQSX     4(AX), DI
 	CMPQ        DI, SI
-	JAE         done1127
+	JAE         done1151
 	ADDQ        DI, DI
 	VMOVDDUP    8(DX), X1
 	VFMADD213PD (BX)(DI*8), X0, X1
@@ -15117,16 +15264,16 @@ loop1131:
 	ADDQ        $0x00000010, DX
 	SUBQ        $0x00000002, CX
 	CMPQ        CX, $0x00000002
-	JGE         loop1131
+	JGE         loop1155
 
-skip1130:
+skip1154:
 	CMPQ CX, $0x00000001
-	JL   skip1132
+	JL   skip1156
 
-loop1133:
+loop1157:
 	MOVLQSX     (AX), DI
 	CMPQ        DI, SI
-	JAE         done1127
+	JAE         done1151
 	ADDQ        DI, DI
 	VMOVDDUP    (DX), X1
 	VFMADD213PD (BX)(DI*8), X0, X1
@@ -15135,15 +15282,15 @@ loop1133:
 	ADDQ        $0x00000008, DX
 	SUBQ        $0x00000001, CX
 	CMPQ        CX, $0x00000001
-	JGE         loop1133
+	JGE         loop1157
 
-skip1132:
-done1127:
+skip1156:
+done1151:
 	MOVQ CX, left+88(FP)
 	VZEROUPPER
 	RET
 
-avx5121125:
+avx5121149:
 	VMOVSD  first+72(FP), X0
 	VMOVHPD second+80(FP), X0, X0
 	MOVQ    index_base+0(FP), AX
@@ -15153,33 +15300,33 @@ avx5121125:
 	MOVQ    pairs_len+56(FP), SI
 	SHRQ    $0x01, SI
 	CMPQ    CX, $0x00000004
-	JL      skip1135
+	JL      skip1159
 
-loop1136:
+loop1160:
 	MOVLQSX     (AX), DI
 	CMPQ        DI, SI
-	JAE         done1134
+	JAE         done1158
 	ADDQ        DI, DI
 	VMOVDDUP    (DX), X1
 	VFMADD213PD (BX)(DI*8), X0, X1
 	VMOVUPD     X1, (BX)(DI*8)
 	MOVLQSX     4(AX), DI
 	CMPQ        DI, SI
-	JAE         done1134
+	JAE         done1158
 	ADDQ        DI, DI
 	VMOVDDUP    8(DX), X1
 	VFMADD213PD (BX)(DI*8), X0, X1
 	VMOVUPD     X1, (BX)(DI*8)
 	MOVLQSX     8(AX), DI
 	CMPQ        DI, SI
-	JAE         done1134
+	JAE         done1158
 	ADDQ        DI, DI
 	VMOVDDUP    16(DX), X1
 	VFMADD213PD (BX)(DI*8), X0, X1
 	VMOVUPD     X1, (BX)(DI*8)
 	MOVLQSX     12(AX), DI
 	CMPQ        DI, SI
-	JAE         done1134
+	JAE         done1158
 	ADDQ        DI, DI
 	VMOVDDUP    24(DX), X1
 	VFMADD213PD (BX)(DI*8), X0, X1
@@ -15188,23 +15335,23 @@ loop1136:
 	ADDQ        $0x00000020, DX
 	SUBQ        $0x00000004, CX
 	CMPQ        CX, $0x00000004
-	JGE         loop1136
+	JGE         loop1160
 
-skip1135:
+skip1159:
 	CMPQ CX, $0x00000002
-	JL   skip1137
+	JL   skip1161
 
-loop1138:
+loop1162:
 	MOVLQSX     (AX), DI
 	CMPQ        DI, SI
-	JAE         done1134
+	JAE         done1158
 	ADDQ        DI, DI
 	VMOVDDUP    (DX), X1
 	VFMADD213PD (BX)(DI*8), X0, X1
 	VMOVUPD     X1, (BX)(DI*8)
 	MOVLQSX     4(AX), DI
 	CMPQ        DI, SI
-	JAE         done1134
+	JAE         done1158
 	ADDQ        DI, DI
 	VMOVDDUP    8(DX), X1
 	VFMADD213PD (BX)(DI*8), X0, X1
@@ -15213,16 +15360,16 @@ loop1138:
 	ADDQ        $0x00000010, DX
 	SUBQ        $0x00000002, CX
 	CMPQ        CX, $0x00000002
-	JGE         loop1138
+	JGE         loop1162
 
-skip1137:
+skip1161:
 	CMPQ CX, $0x00000001
-	JL   skip1139
+	JL   skip1163
 
-loop1140:
+loop1164:
 	MOVLQSX     (AX), DI
 	CMPQ        DI, SI
-	JAE         done1134
+	JAE         done1158
 	ADDQ        DI, DI
 	VMOVDDUP    (DX), X1
 	VFMADD213PD (BX)(DI*8), X0, X1
@@ -15231,23 +15378,23 @@ loop1140:
 	ADDQ        $0x00000008, DX
 	SUBQ        $0x00000001, CX
 	CMPQ        CX, $0x00000001
-	JGE         loop1140
+	JGE         loop1164
 
-skip1139:
-done1134:
+skip1163:
+done1158:
 	MOVQ CX, left+88(FP)
 	VZEROUPPER
 	RET
 
-portable1126:
+portable1150:
 	RET ·pairAddPortable(SB)
 
 // func feed(p *byte, y []float64, x []float64)
 // Requires: AVX, FMA3
 TEXT ·feed(SB), NOSPLIT, $0-56
 	CMPQ  ·active+0(SB), $0x01
-	JA    avx5121141
-	JB    portable1142
+	JA    avx5121165
+	JB    portable1166
 	MOVQ  p+0(FP), AX
 	MOVQ  y_base+8(FP), CX
 	MOVQ  Panel_data+0(AX), DX
@@ -15258,258 +15405,31 @@ TEXT ·feed(SB), NOSPLIT, $0-56
 	ADDQ  DX, BX
 	MOVQ  Panel_width+0(AX), AX
 	CMPQ  AX, $0x00000020
-	JL    skip1143
-
-loop1144:
-	VMOVUPD (BX), Y0
-	VMOVUPD 32(BX), Y1
-	VMOVUPD 64(BX), Y2
-	VMOVUPD 96(BX), Y3
-	VMOVUPD 128(BX), Y4
-	VMOVUPD 160(BX), Y5
-	VMOVUPD 192(BX), Y6
-	VMOVUPD 224(BX), Y7
-	MOVQ    DX, DI
-	MOVQ    x_base+32(FP), R8
-	JMP     test1146
-
-row1145:
-	VBROADCASTSD (R8), Y8
-	VFMADD231PD  (DI), Y8, Y0
-	VFMADD231PD  32(DI), Y8, Y1
-	VFMADD231PD  64(DI), Y8, Y2
-	VFMADD231PD  96(DI), Y8, Y3
-	VFMADD231PD  128(DI), Y8, Y4
-	VFMADD231PD  160(DI), Y8, Y5
-	VFMADD231PD  192(DI), Y8, Y6
-	VFMADD231PD  224(DI), Y8, Y7
-	ADDQ         $0x08, R8
-	ADDQ         SI, DI
-
-test1146:
-	CMPQ    DI, BX
-	JB      row1145
-	VMOVUPD Y0, (CX)
-	VMOVUPD Y1, 32(CX)
-	VMOVUPD Y2, 64(CX)
-	VMOVUPD Y3, 96(CX)
-	VMOVUPD Y4, 128(CX)
-	VMOVUPD Y5, 160(CX)
-	VMOVUPD Y6, 192(CX)
-	VMOVUPD Y7, 224(CX)
-	ADDQ    $0x00000100, CX
-	ADDQ    $0x00000100, DX
-	ADDQ    $0x00000100, BX
-	SUBQ    $0x00000020, AX
-	CMPQ    AX, $0x00000020
-	JGE     loop1144
-
-skip1143:
-	CMPQ AX, $0x00000010
-	JL   skip1147
-
-loop1148:
-	VMOVUPD (BX), Y0
-	VMOVUPD 32(BX), Y1
-	VMOVUPD 64(BX), Y2
-	VMOVUPD 96(BX), Y3
-	MOVQ    DX, DI
-	MOVQ    x_base+32(FP), R8
-	JMP     test1150
-
-row1149:
-	VBROADCASTSD (R8), Y4
-	VFMADD231PD  (DI), Y4, Y0
-	VFMADD231PD  32(DI), Y4, Y1
-	VFMADD231PD  64(DI), Y4, Y2
-	VFMADD231PD  96(DI), Y4, Y3
-	ADDQ         $0x08, R8
-	ADDQ         SI, DI
-
-test1150:
-	CMPQ    DI, BX
-	JB      row1149
-	VMOVUPD Y0, (CX)
-	VMOVUPD Y1, 32(CX)
-	VMOVUPD Y2, 64(CX)
-	VMOVUPD Y3, 96(CX)
-	ADDQ    $0x00000080, CX
-	ADDQ    $0x00000080, DX
-	ADDQ    $0x00000080, BX
-	SUBQ    $0x00000010, AX
-	CMPQ    AX, $0x00000010
-	JGE     loop1148
-
-skip1147:
-	CMPQ AX, $0x0000000c
-	JL   skip1151
-
-loop1152:
-	VMOVUPD (BX), Y0
-	VMOVUPD 32(BX), Y1
-	VMOVUPD 64(BX), Y2
-	MOVQ    DX, DI
-	MOVQ    x_base+32(FP), R8
-	JMP     test1154
-
-row1153:
-	VBROADCASTSD (R8), Y3
-	VFMADD231PD  (DI), Y3, Y0
-	VFMADD231PD  32(DI), Y3, Y1
-	VFMADD231PD  64(DI), Y3, Y2
-	ADDQ         $0x08, R8
-	ADDQ         SI, DI
-
-test1154:
-	CMPQ    DI, BX
-	JB      row1153
-	VMOVUPD Y0, (CX)
-	VMOVUPD Y1, 32(CX)
-	VMOVUPD Y2, 64(CX)
-	ADDQ    $0x00000060, CX
-	ADDQ    $0x00000060, DX
-	ADDQ    $0x00000060, BX
-	SUBQ    $0x0000000c, AX
-	CMPQ    AX, $0x0000000c
-	JGE     loop1152
-
-skip1151:
-	CMPQ AX, $0x00000008
-	JL   skip1155
-
-loop1156:
-	VMOVUPD (BX), Y0
-	VMOVUPD 32(BX), Y1
-	MOVQ    DX, DI
-	MOVQ    x_base+32(FP), R8
-	JMP     test1158
-
-row1157:
-	VBROADCASTSD (R8), Y2
-	VFMADD231PD  (DI), Y2, Y0
-	VFMADD231PD  32(DI), Y2, Y1
-	ADDQ         $0x08, R8
-	ADDQ         SI, DI
-
-test1158:
-	CMPQ    DI, BX
-	JB      row1157
-	VMOVUPD Y0, (CX)
-	VMOVUPD Y1, 32(CX)
-	ADDQ    $0x00000040, CX
-	ADDQ    $0x00000040, DX
-	ADDQ    $0x00000040, BX
-	SUBQ    $0x00000008, AX
-	CMPQ    AX, $0x00000008
-	JGE     loop1156
-
-skip1155:
-	CMPQ AX, $0x00000004
-	JL   skip1159
-
-loop1160:
-	VMOVUPD (BX), Y0
-	MOVQ    DX, DI
-	MOVQ    x_base+32(FP), R8
-	JMP     test1162
-
-row1161:
-	VBROADCASTSD (R8), Y1
-	VFMADD231PD  (DI), Y1, Y0
-	ADDQ         $0x08, R8
-	ADDQ         SI, DI
-
-test1162:
-	CMPQ    DI, BX
-	JB      row1161
-	VMOVUPD Y0, (CX)
-	ADDQ    $0x00000020, CX
-	ADDQ    $0x00000020, DX
-	ADDQ    $0x00000020, BX
-	SUBQ    $0x00000004, AX
-	CMPQ    AX, $0x00000004
-	JGE     loop1160
-
-skip1159:
-	VZEROUPPER
-	RET
-
-avx5121141:
-	MOVQ  p+0(FP), AX
-	MOVQ  y_base+8(FP), CX
-	MOVQ  Panel_data+0(AX), DX
-	MOVQ  Panel_rows+0(AX), BX
-	MOVQ  Panel_width+0(AX), SI
-	SHLQ  $0x03, SI
-	IMULQ SI, BX
-	ADDQ  DX, BX
-	MOVQ  Panel_width+0(AX), AX
-	CMPQ  AX, $0x00000020
-	JL    skip1163
-
-loop1164:
-	VMOVUPD (BX), Y0
-	VMOVUPD 32(BX), Y1
-	VMOVUPD 64(BX), Y2
-	VMOVUPD 96(BX), Y3
-	VMOVUPD 128(BX), Y4
-	VMOVUPD 160(BX), Y5
-	VMOVUPD 192(BX), Y6
-	VMOVUPD 224(BX), Y7
-	MOVQ    DX, DI
-	MOVQ    x_base+32(FP), R8
-	JMP     test1166
-
-row1165:
-	VBROADCASTSD (R8), Y8
-	VFMADD231PD  (DI), Y8, Y0
-	VFMADD231PD  32(DI), Y8, Y1
-	VFMADD231PD  64(DI), Y8, Y2
-	VFMADD231PD  96(DI), Y8, Y3
-	VFMADD231PD  128(DI), Y8, Y4
-	VFMADD231PD  160(DI), Y8, Y5
-	VFMADD231PD  192(DI), Y8, Y6
-	VFMADD231PD  224(DI), Y8, Y7
-	ADDQ         $0x08, R8
-	ADDQ         SI, DI
-
-test1166:
-	CMPQ    DI, BX
-	JB      row1165
-	VMOVUPD Y0, (CX)
-	VMOVUPD Y1, 32(CX)
-	VMOVUPD Y2, 64(CX)
-	VMOVUPD Y3, 96(CX)
-	VMOVUPD Y4, 128(CX)
-	VMOVUPD Y5, 160(CX)
-	VMOVUPD Y6, 192(CX)
-	VMOVUPD Y7, 224(CX)
-	ADDQ    $0x00000100, CX
-	ADDQ    $0x00000100, DX
-	ADDQ    $0x00000100, BX
-	SUBQ    $0x00000020, AX
-	CMPQ    AX, $0x00000020
-	JGE     loop1164
-
-skip1163:
-	CMPQ AX, $0x00000010
-	JL   skip1167
+	JL    skip1167
 
 loop1168:
 	VMOVUPD (BX), Y0
 	VMOVUPD 32(BX), Y1
 	VMOVUPD 64(BX), Y2
 	VMOVUPD 96(BX), Y3
+	VMOVUPD 128(BX), Y4
+	VMOVUPD 160(BX), Y5
+	VMOVUPD 192(BX), Y6
+	VMOVUPD 224(BX), Y7
 	MOVQ    DX, DI
 	MOVQ    x_base+32(FP), R8
 	JMP     test1170
 
 row1169:
-	VBROADCASTSD (R8), Y4
-	VFMADD231PD  (DI), Y4, Y0
-	VFMADD231PD  32(DI), Y4, Y1
-	VFMADD231PD  64(DI), Y4, Y2
-	VFMADD231PD  96(DI), Y4, Y3
+	VBROADCASTSD (R8), Y8
+	VFMADD231PD  (DI), Y8, Y0
+	VFMADD231PD  32(DI), Y8, Y1
+	VFMADD231PD  64(DI), Y8, Y2
+	VFMADD231PD  96(DI), Y8, Y3
+	VFMADD231PD  128(DI), Y8, Y4
+	VFMADD231PD  160(DI), Y8, Y5
+	VFMADD231PD  192(DI), Y8, Y6
+	VFMADD231PD  224(DI), Y8, Y7
 	ADDQ         $0x08, R8
 	ADDQ         SI, DI
 
@@ -15520,30 +15440,36 @@ test1170:
 	VMOVUPD Y1, 32(CX)
 	VMOVUPD Y2, 64(CX)
 	VMOVUPD Y3, 96(CX)
-	ADDQ    $0x00000080, CX
-	ADDQ    $0x00000080, DX
-	ADDQ    $0x00000080, BX
-	SUBQ    $0x00000010, AX
-	CMPQ    AX, $0x00000010
+	VMOVUPD Y4, 128(CX)
+	VMOVUPD Y5, 160(CX)
+	VMOVUPD Y6, 192(CX)
+	VMOVUPD Y7, 224(CX)
+	ADDQ    $0x00000100, CX
+	ADDQ    $0x00000100, DX
+	ADDQ    $0x00000100, BX
+	SUBQ    $0x00000020, AX
+	CMPQ    AX, $0x00000020
 	JGE     loop1168
 
 skip1167:
-	CMPQ AX, $0x0000000c
+	CMPQ AX, $0x00000010
 	JL   skip1171
 
 loop1172:
 	VMOVUPD (BX), Y0
 	VMOVUPD 32(BX), Y1
 	VMOVUPD 64(BX), Y2
+	VMOVUPD 96(BX), Y3
 	MOVQ    DX, DI
 	MOVQ    x_base+32(FP), R8
 	JMP     test1174
 
 row1173:
-	VBROADCASTSD (R8), Y3
-	VFMADD231PD  (DI), Y3, Y0
-	VFMADD231PD  32(DI), Y3, Y1
-	VFMADD231PD  64(DI), Y3, Y2
+	VBROADCASTSD (R8), Y4
+	VFMADD231PD  (DI), Y4, Y0
+	VFMADD231PD  32(DI), Y4, Y1
+	VFMADD231PD  64(DI), Y4, Y2
+	VFMADD231PD  96(DI), Y4, Y3
 	ADDQ         $0x08, R8
 	ADDQ         SI, DI
 
@@ -15553,28 +15479,31 @@ test1174:
 	VMOVUPD Y0, (CX)
 	VMOVUPD Y1, 32(CX)
 	VMOVUPD Y2, 64(CX)
-	ADDQ    $0x00000060, CX
-	ADDQ    $0x00000060, DX
-	ADDQ    $0x00000060, BX
-	SUBQ    $0x0000000c, AX
-	CMPQ    AX, $0x0000000c
+	VMOVUPD Y3, 96(CX)
+	ADDQ    $0x00000080, CX
+	ADDQ    $0x00000080, DX
+	ADDQ    $0x00000080, BX
+	SUBQ    $0x00000010, AX
+	CMPQ    AX, $0x00000010
 	JGE     loop1172
 
 skip1171:
-	CMPQ AX, $0x00000008
+	CMPQ AX, $0x0000000c
 	JL   skip1175
 
 loop1176:
 	VMOVUPD (BX), Y0
 	VMOVUPD 32(BX), Y1
+	VMOVUPD 64(BX), Y2
 	MOVQ    DX, DI
 	MOVQ    x_base+32(FP), R8
 	JMP     test1178
 
 row1177:
-	VBROADCASTSD (R8), Y2
-	VFMADD231PD  (DI), Y2, Y0
-	VFMADD231PD  32(DI), Y2, Y1
+	VBROADCASTSD (R8), Y3
+	VFMADD231PD  (DI), Y3, Y0
+	VFMADD231PD  32(DI), Y3, Y1
+	VFMADD231PD  64(DI), Y3, Y2
 	ADDQ         $0x08, R8
 	ADDQ         SI, DI
 
@@ -15583,26 +15512,29 @@ test1178:
 	JB      row1177
 	VMOVUPD Y0, (CX)
 	VMOVUPD Y1, 32(CX)
-	ADDQ    $0x00000040, CX
-	ADDQ    $0x00000040, DX
-	ADDQ    $0x00000040, BX
-	SUBQ    $0x00000008, AX
-	CMPQ    AX, $0x00000008
+	VMOVUPD Y2, 64(CX)
+	ADDQ    $0x00000060, CX
+	ADDQ    $0x00000060, DX
+	ADDQ    $0x00000060, BX
+	SUBQ    $0x0000000c, AX
+	CMPQ    AX, $0x0000000c
 	JGE     loop1176
 
 skip1175:
-	CMPQ AX, $0x00000004
+	CMPQ AX, $0x00000008
 	JL   skip1179
 
 loop1180:
 	VMOVUPD (BX), Y0
+	VMOVUPD 32(BX), Y1
 	MOVQ    DX, DI
 	MOVQ    x_base+32(FP), R8
 	JMP     test1182
 
 row1181:
-	VBROADCASTSD (R8), Y1
-	VFMADD231PD  (DI), Y1, Y0
+	VBROADCASTSD (R8), Y2
+	VFMADD231PD  (DI), Y2, Y0
+	VFMADD231PD  32(DI), Y2, Y1
 	ADDQ         $0x08, R8
 	ADDQ         SI, DI
 
@@ -15610,26 +15542,241 @@ test1182:
 	CMPQ    DI, BX
 	JB      row1181
 	VMOVUPD Y0, (CX)
+	VMOVUPD Y1, 32(CX)
+	ADDQ    $0x00000040, CX
+	ADDQ    $0x00000040, DX
+	ADDQ    $0x00000040, BX
+	SUBQ    $0x00000008, AX
+	CMPQ    AX, $0x00000008
+	JGE     loop1180
+
+skip1179:
+	CMPQ AX, $0x00000004
+	JL   skip1183
+
+loop1184:
+	VMOVUPD (BX), Y0
+	MOVQ    DX, DI
+	MOVQ    x_base+32(FP), R8
+	JMP     test1186
+
+row1185:
+	VBROADCASTSD (R8), Y1
+	VFMADD231PD  (DI), Y1, Y0
+	ADDQ         $0x08, R8
+	ADDQ         SI, DI
+
+test1186:
+	CMPQ    DI, BX
+	JB      row1185
+	VMOVUPD Y0, (CX)
 	ADDQ    $0x00000020, CX
 	ADDQ    $0x00000020, DX
 	ADDQ    $0x00000020, BX
 	SUBQ    $0x00000004, AX
 	CMPQ    AX, $0x00000004
-	JGE     loop1180
+	JGE     loop1184
 
-skip1179:
+skip1183:
 	VZEROUPPER
 	RET
 
-portable1142:
+avx5121165:
+	MOVQ  p+0(FP), AX
+	MOVQ  y_base+8(FP), CX
+	MOVQ  Panel_data+0(AX), DX
+	MOVQ  Panel_rows+0(AX), BX
+	MOVQ  Panel_width+0(AX), SI
+	SHLQ  $0x03, SI
+	IMULQ SI, BX
+	ADDQ  DX, BX
+	MOVQ  Panel_width+0(AX), AX
+	CMPQ  AX, $0x00000020
+	JL    skip1187
+
+loop1188:
+	VMOVUPD (BX), Y0
+	VMOVUPD 32(BX), Y1
+	VMOVUPD 64(BX), Y2
+	VMOVUPD 96(BX), Y3
+	VMOVUPD 128(BX), Y4
+	VMOVUPD 160(BX), Y5
+	VMOVUPD 192(BX), Y6
+	VMOVUPD 224(BX), Y7
+	MOVQ    DX, DI
+	MOVQ    x_base+32(FP), R8
+	JMP     test1190
+
+row1189:
+	VBROADCASTSD (R8), Y8
+	VFMADD231PD  (DI), Y8, Y0
+	VFMADD231PD  32(DI), Y8, Y1
+	VFMADD231PD  64(DI), Y8, Y2
+	VFMADD231PD  96(DI), Y8, Y3
+	VFMADD231PD  128(DI), Y8, Y4
+	VFMADD231PD  160(DI), Y8, Y5
+	VFMADD231PD  192(DI), Y8, Y6
+	VFMADD231PD  224(DI), Y8, Y7
+	ADDQ         $0x08, R8
+	ADDQ         SI, DI
+
+test1190:
+	CMPQ    DI, BX
+	JB      row1189
+	VMOVUPD Y0, (CX)
+	VMOVUPD Y1, 32(CX)
+	VMOVUPD Y2, 64(CX)
+	VMOVUPD Y3, 96(CX)
+	VMOVUPD Y4, 128(CX)
+	VMOVUPD Y5, 160(CX)
+	VMOVUPD Y6, 192(CX)
+	VMOVUPD Y7, 224(CX)
+	ADDQ    $0x00000100, CX
+	ADDQ    $0x00000100, DX
+	ADDQ    $0x00000100, BX
+	SUBQ    $0x00000020, AX
+	CMPQ    AX, $0x00000020
+	JGE     loop1188
+
+skip1187:
+	CMPQ AX, $0x00000010
+	JL   skip1191
+
+loop1192:
+	VMOVUPD (BX), Y0
+	VMOVUPD 32(BX), Y1
+	VMOVUPD 64(BX), Y2
+	VMOVUPD 96(BX), Y3
+	MOVQ    DX, DI
+	MOVQ    x_base+32(FP), R8
+	JMP     test1194
+
+row1193:
+	VBROADCASTSD (R8), Y4
+	VFMADD231PD  (DI), Y4, Y0
+	VFMADD231PD  32(DI), Y4, Y1
+	VFMADD231PD  64(DI), Y4, Y2
+	VFMADD231PD  96(DI), Y4, Y3
+	ADDQ         $0x08, R8
+	ADDQ         SI, DI
+
+test1194:
+	CMPQ    DI, BX
+	JB      row1193
+	VMOVUPD Y0, (CX)
+	VMOVUPD Y1, 32(CX)
+	VMOVUPD Y2, 64(CX)
+	VMOVUPD Y3, 96(CX)
+	ADDQ    $0x00000080, CX
+	ADDQ    $0x00000080, DX
+	ADDQ    $0x00000080, BX
+	SUBQ    $0x00000010, AX
+	CMPQ    AX, $0x00000010
+	JGE     loop1192
+
+skip1191:
+	CMPQ AX, $0x0000000c
+	JL   skip1195
+
+loop1196:
+	VMOVUPD (BX), Y0
+	VMOVUPD 32(BX), Y1
+	VMOVUPD 64(BX), Y2
+	MOVQ    DX, DI
+	MOVQ    x_base+32(FP), R8
+	JMP     test1198
+
+row1197:
+	VBROADCASTSD (R8), Y3
+	VFMADD231PD  (DI), Y3, Y0
+	VFMADD231PD  32(DI), Y3, Y1
+	VFMADD231PD  64(DI), Y3, Y2
+	ADDQ         $0x08, R8
+	ADDQ         SI, DI
+
+test1198:
+	CMPQ    DI, BX
+	JB      row1197
+	VMOVUPD Y0, (CX)
+	VMOVUPD Y1, 32(CX)
+	VMOVUPD Y2, 64(CX)
+	ADDQ    $0x00000060, CX
+	ADDQ    $0x00000060, DX
+	ADDQ    $0x00000060, BX
+	SUBQ    $0x0000000c, AX
+	CMPQ    AX, $0x0000000c
+	JGE     loop1196
+
+skip1195:
+	CMPQ AX, $0x00000008
+	JL   skip1199
+
+loop1200:
+	VMOVUPD (BX), Y0
+	VMOVUPD 32(BX), Y1
+	MOVQ    DX, DI
+	MOVQ    x_base+32(FP), R8
+	JMP     test1202
+
+row1201:
+	VBROADCASTSD (R8), Y2
+	VFMADD231PD  (DI), Y2, Y0
+	VFMADD231PD  32(DI), Y2, Y1
+	ADDQ         $0x08, R8
+	ADDQ         SI, DI
+
+test1202:
+	CMPQ    DI, BX
+	JB      row1201
+	VMOVUPD Y0, (CX)
+	VMOVUPD Y1, 32(CX)
+	ADDQ    $0x00000040, CX
+	ADDQ    $0x00000040, DX
+	ADDQ    $0x00000040, BX
+	SUBQ    $0x00000008, AX
+	CMPQ    AX, $0x00000008
+	JGE     loop1200
+
+skip1199:
+	CMPQ AX, $0x00000004
+	JL   skip1203
+
+loop1204:
+	VMOVUPD (BX), Y0
+	MOVQ    DX, DI
+	MOVQ    x_base+32(FP), R8
+	JMP     test1206
+
+row1205:
+	VBROADCASTSD (R8), Y1
+	VFMADD231PD  (DI), Y1, Y0
+	ADDQ         $0x08, R8
+	ADDQ         SI, DI
+
+test1206:
+	CMPQ    DI, BX
+	JB      row1205
+	VMOVUPD Y0, (CX)
+	ADDQ    $0x00000020, CX
+	ADDQ    $0x00000020, DX
+	ADDQ    $0x00000020, BX
+	SUBQ    $0x00000004, AX
+	CMPQ    AX, $0x00000004
+	JGE     loop1204
+
+skip1203:
+	VZEROUPPER
+	RET
+
+portable1166:
 	RET ·feedPortable(SB)
 
 // func correct(p *byte, y []float64, x []float64, keep float64, gain float64, offsetGain float64)
 // Requires: AVX, FMA3
 TEXT ·correct(SB), NOSPLIT, $0-80
 	CMPQ         ·active+0(SB), $0x01
-	JA           avx5121183
-	JB           portable1184
+	JA           avx5121207
+	JB           portable1208
 	VBROADCASTSD keep+56(FP), Y0
 	VBROADCASTSD gain+64(FP), Y1
 	VBROADCASTSD offsetGain+72(FP), Y2
@@ -15643,381 +15790,101 @@ TEXT ·correct(SB), NOSPLIT, $0-80
 	ADDQ         DX, BX
 	MOVQ         Panel_width+0(AX), AX
 	CMPQ         AX, $0x00000020
-	JL           skip1185
-
-loop1186:
-	VMOVUPD     (CX), Y3
-	VMOVUPD     32(CX), Y4
-	VMOVUPD     64(CX), Y5
-	VMOVUPD     96(CX), Y6
-	VMOVUPD     128(CX), Y7
-	VMOVUPD     160(CX), Y8
-	VMOVUPD     192(CX), Y9
-	VMOVUPD     224(CX), Y10
-	VMOVUPD     (BX), Y11
-	VFMADD231PD Y3, Y2, Y11
-	VMOVUPD     Y11, (BX)
-	VMOVUPD     32(BX), Y11
-	VFMADD231PD Y4, Y2, Y11
-	VMOVUPD     Y11, 32(BX)
-	VMOVUPD     64(BX), Y11
-	VFMADD231PD Y5, Y2, Y11
-	VMOVUPD     Y11, 64(BX)
-	VMOVUPD     96(BX), Y11
-	VFMADD231PD Y6, Y2, Y11
-	VMOVUPD     Y11, 96(BX)
-	VMOVUPD     128(BX), Y11
-	VFMADD231PD Y7, Y2, Y11
-	VMOVUPD     Y11, 128(BX)
-	VMOVUPD     160(BX), Y11
-	VFMADD231PD Y8, Y2, Y11
-	VMOVUPD     Y11, 160(BX)
-	VMOVUPD     192(BX), Y11
-	VFMADD231PD Y9, Y2, Y11
-	VMOVUPD     Y11, 192(BX)
-	VMOVUPD     224(BX), Y11
-	VFMADD231PD Y10, Y2, Y11
-	VMOVUPD     Y11, 224(BX)
-	VMULPD      Y1, Y3, Y3
-	VMULPD      Y1, Y4, Y4
-	VMULPD      Y1, Y5, Y5
-	VMULPD      Y1, Y6, Y6
-	VMULPD      Y1, Y7, Y7
-	VMULPD      Y1, Y8, Y8
-	VMULPD      Y1, Y9, Y9
-	VMULPD      Y1, Y10, Y10
-	MOVQ        DX, DI
-	MOVQ        x_base+32(FP), R8
-	JMP         test1188
-
-row1187:
-	VBROADCASTSD (R8), Y11
-	VMULPD       (DI), Y0, Y12
-	VFMADD231PD  Y3, Y11, Y12
-	VMOVUPD      Y12, (DI)
-	VMULPD       32(DI), Y0, Y12
-	VFMADD231PD  Y4, Y11, Y12
-	VMOVUPD      Y12, 32(DI)
-	VMULPD       64(DI), Y0, Y12
-	VFMADD231PD  Y5, Y11, Y12
-	VMOVUPD      Y12, 64(DI)
-	VMULPD       96(DI), Y0, Y12
-	VFMADD231PD  Y6, Y11, Y12
-	VMOVUPD      Y12, 96(DI)
-	VMULPD       128(DI), Y0, Y12
-	VFMADD231PD  Y7, Y11, Y12
-	VMOVUPD      Y12, 128(DI)
-	VMULPD       160(DI), Y0, Y12
-	VFMADD231PD  Y8, Y11, Y12
-	VMOVUPD      Y12, 160(DI)
-	VMULPD       192(DI), Y0, Y12
-	VFMADD231PD  Y9, Y11, Y12
-	VMOVUPD      Y12, 192(DI)
-	VMULPD       224(DI), Y0, Y12
-	VFMADD231PD  Y10, Y11, Y12
-	VMOVUPD      Y12, 224(DI)
-	ADDQ         $0x08, R8
-	ADDQ         SI, DI
-
-test1188:
-	CMPQ DI, BX
-	JB   row1187
-	ADDQ $0x00000100, CX
-	ADDQ $0x00000100, DX
-	ADDQ $0x00000100, BX
-	SUBQ $0x00000020, AX
-	CMPQ AX, $0x00000020
-	JGE  loop1186
-
-skip1185:
-	CMPQ AX, $0x00000010
-	JL   skip1189
-
-loop1190:
-	VMOVUPD     (CX), Y3
-	VMOVUPD     32(CX), Y4
-	VMOVUPD     64(CX), Y5
-	VMOVUPD     96(CX), Y6
-	VMOVUPD     (BX), Y7
-	VFMADD231PD Y3, Y2, Y7
-	VMOVUPD     Y7, (BX)
-	VMOVUPD     32(BX), Y7
-	VFMADD231PD Y4, Y2, Y7
-	VMOVUPD     Y7, 32(BX)
-	VMOVUPD     64(BX), Y7
-	VFMADD231PD Y5, Y2, Y7
-	VMOVUPD     Y7, 64(BX)
-	VMOVUPD     96(BX), Y7
-	VFMADD231PD Y6, Y2, Y7
-	VMOVUPD     Y7, 96(BX)
-	VMULPD      Y1, Y3, Y3
-	VMULPD      Y1, Y4, Y4
-	VMULPD      Y1, Y5, Y5
-	VMULPD      Y1, Y6, Y6
-	MOVQ        DX, DI
-	MOVQ        x_base+32(FP), R8
-	JMP         test1192
-
-row1191:
-	VBROADCASTSD (R8), Y7
-	VMULPD       (DI), Y0, Y8
-	VFMADD231PD  Y3, Y7, Y8
-	VMOVUPD      Y8, (DI)
-	VMULPD       32(DI), Y0, Y8
-	VFMADD231PD  Y4, Y7, Y8
-	VMOVUPD      Y8, 32(DI)
-	VMULPD       64(DI), Y0, Y8
-	VFMADD231PD  Y5, Y7, Y8
-	VMOVUPD      Y8, 64(DI)
-	VMULPD       96(DI), Y0, Y8
-	VFMADD231PD  Y6, Y7, Y8
-	VMOVUPD      Y8, 96(DI)
-	ADDQ         $0x08, R8
-	ADDQ         SI, DI
-
-test1192:
-	CMPQ DI, BX
-	JB   row1191
-	ADDQ $0x00000080, CX
-	ADDQ $0x00000080, DX
-	ADDQ $0x00000080, BX
-	SUBQ $0x00000010, AX
-	CMPQ AX, $0x00000010
-	JGE  loop1190
-
-skip1189:
-	CMPQ AX, $0x0000000c
-	JL   skip1193
-
-loop1194:
-	VMOVUPD     (CX), Y3
-	VMOVUPD     32(CX), Y4
-	VMOVUPD     64(CX), Y5
-	VMOVUPD     (BX), Y6
-	VFMADD231PD Y3, Y2, Y6
-	VMOVUPD     Y6, (BX)
-	VMOVUPD     32(BX), Y6
-	VFMADD231PD Y4, Y2, Y6
-	VMOVUPD     Y6, 32(BX)
-	VMOVUPD     64(BX), Y6
-	VFMADD231PD Y5, Y2, Y6
-	VMOVUPD     Y6, 64(BX)
-	VMULPD      Y1, Y3, Y3
-	VMULPD      Y1, Y4, Y4
-	VMULPD      Y1, Y5, Y5
-	MOVQ        DX, DI
-	MOVQ        x_base+32(FP), R8
-	JMP         test1196
-
-row1195:
-	VBROADCASTSD (R8), Y6
-	VMULPD       (DI), Y0, Y7
-	VFMADD231PD  Y3, Y6, Y7
-	VMOVUPD      Y7, (DI)
-	VMULPD       32(DI), Y0, Y7
-	VFMADD231PD  Y4, Y6, Y7
-	VMOVUPD      Y7, 32(DI)
-	VMULPD       64(DI), Y0, Y7
-	VFMADD231PD  Y5, Y6, Y7
-	VMOVUPD      Y7, 64(DI)
-	ADDQ         $0x08, R8
-	ADDQ         SI, DI
-
-test1196:
-	CMPQ DI, BX
-	JB   row1195
-	ADDQ $0x00000060, CX
-	ADDQ $0x00000060, DX
-	ADDQ $0x00000060, BX
-	SUBQ $0x0000000c, AX
-	CMPQ AX, $0x0000000c
-	JGE  loop1194
-
-skip1193:
-	CMPQ AX, $0x00000008
-	JL   skip1197
-
-loop1198:
-	VMOVUPD     (CX), Y3
-	VMOVUPD     32(CX), Y4
-	VMOVUPD     (BX), Y5
-	VFMADD231PD Y3, Y2, Y5
-	VMOVUPD     Y5, (BX)
-	VMOVUPD     32(BX), Y5
-	VFMADD231PD Y4, Y2, Y5
-	VMOVUPD     Y5, 32(BX)
-	VMULPD      Y1, Y3, Y3
-	VMULPD      Y1, Y4, Y4
-	MOVQ        DX, DI
-	MOVQ        x_base+32(FP), R8
-	JMP         test1200
-
-row1199:
-	VBROADCASTSD (R8), Y5
-	VMULPD       (DI), Y0, Y6
-	VFMADD231PD  Y3, Y5, Y6
-	VMOVUPD      Y6, (DI)
-	VMULPD       32(DI), Y0, Y6
-	VFMADD231PD  Y4, Y5, Y6
-	VMOVUPD      Y6, 32(DI)
-	ADDQ         $0x08, R8
-	ADDQ         SI, DI
-
-test1200:
-	CMPQ DI, BX
-	JB   row1199
-	ADDQ $0x00000040, CX
-	ADDQ $0x00000040, DX
-	ADDQ $0x00000040, BX
-	SUBQ $0x00000008, AX
-	CMPQ AX, $0x00000008
-	JGE  loop1198
-
-skip1197:
-	CMPQ AX, $0x00000004
-	JL   skip1201
-
-loop1202:
-	VMOVUPD     (CX), Y3
-	VMOVUPD     (BX), Y4
-	VFMADD231PD Y3, Y2, Y4
-	VMOVUPD     Y4, (BX)
-	VMULPD      Y1, Y3, Y3
-	MOVQ        DX, DI
-	MOVQ        x_base+32(FP), R8
-	JMP         test1204
-
-row1203:
-	VBROADCASTSD (R8), Y4
-	VMULPD       (DI), Y0, Y5
-	VFMADD231PD  Y3, Y4, Y5
-	VMOVUPD      Y5, (DI)
-	ADDQ         $0x08, R8
-	ADDQ         SI, DI
-
-test1204:
-	CMPQ DI, BX
-	JB   row1203
-	ADDQ $0x00000020, CX
-	ADDQ $0x00000020, DX
-	ADDQ $0x00000020, BX
-	SUBQ $0x00000004, AX
-	CMPQ AX, $0x00000004
-	JGE  loop1202
-
-skip1201:
-	VZEROUPPER
-	RET
-
-avx5121183:
-	VBROADCASTSD keep+56(FP), Y0
-	VBROADCASTSD gain+64(FP), Y1
-	VBROADCASTSD offsetGain+72(FP), Y2
-	MOVQ         p+0(FP), AX
-	MOVQ         y_base+8(FP), CX
-	MOVQ         Panel_data+0(AX), DX
-	MOVQ         Panel_rows+0(AX), BX
-	MOVQ         Panel_width+0(AX), SI
-	SHLQ         $0x03, SI
-	IMULQ        SI, BX
-	ADDQ         DX, BX
-	MOVQ         Panel_width+0(AX), AX
-	CMPQ         AX, $0x00000020
-	JL           skip1205
-
-loop1206:
-	VMOVUPD     (CX), Y3
-	VMOVUPD     32(CX), Y4
-	VMOVUPD     64(CX), Y5
-	VMOVUPD     96(CX), Y6
-	VMOVUPD     128(CX), Y7
-	VMOVUPD     160(CX), Y8
-	VMOVUPD     192(CX), Y9
-	VMOVUPD     224(CX), Y10
-	VMOVUPD     (BX), Y11
-	VFMADD231PD Y3, Y2, Y11
-	VMOVUPD     Y11, (BX)
-	VMOVUPD     32(BX), Y11
-	VFMADD231PD Y4, Y2, Y11
-	VMOVUPD     Y11, 32(BX)
-	VMOVUPD     64(BX), Y11
-	VFMADD231PD Y5, Y2, Y11
-	VMOVUPD     Y11, 64(BX)
-	VMOVUPD     96(BX), Y11
-	VFMADD231PD Y6, Y2, Y11
-	VMOVUPD     Y11, 96(BX)
-	VMOVUPD     128(BX), Y11
-	VFMADD231PD Y7, Y2, Y11
-	VMOVUPD     Y11, 128(BX)
-	VMOVUPD     160(BX), Y11
-	VFMADD231PD Y8, Y2, Y11
-	VMOVUPD     Y11, 160(BX)
-	VMOVUPD     192(BX), Y11
-	VFMADD231PD Y9, Y2, Y11
-	VMOVUPD     Y11, 192(BX)
-	VMOVUPD     224(BX), Y11
-	VFMADD231PD Y10, Y2, Y11
-	VMOVUPD     Y11, 224(BX)
-	VMULPD      Y1, Y3, Y3
-	VMULPD      Y1, Y4, Y4
-	VMULPD      Y1, Y5, Y5
-	VMULPD      Y1, Y6, Y6
-	VMULPD      Y1, Y7, Y7
-	VMULPD      Y1, Y8, Y8
-	VMULPD      Y1, Y9, Y9
-	VMULPD      Y1, Y10, Y10
-	MOVQ        DX, DI
-	MOVQ        x_base+32(FP), R8
-	JMP         test1208
-
-row1207:
-	VBROADCASTSD (R8), Y11
-	VMULPD       (DI), Y0, Y12
-	VFMADD231PD  Y3, Y11, Y12
-	VMOVUPD      Y12, (DI)
-	VMULPD       32(DI), Y0, Y12
-	VFMADD231PD  Y4, Y11, Y12
-	VMOVUPD      Y12, 32(DI)
-	VMULPD       64(DI), Y0, Y12
-	VFMADD231PD  Y5, Y11, Y12
-	VMOVUPD      Y12, 64(DI)
-	VMULPD       96(DI), Y0, Y12
-	VFMADD231PD  Y6, Y11, Y12
-	VMOVUPD      Y12, 96(DI)
-	VMULPD       128(DI), Y0, Y12
-	VFMADD231PD  Y7, Y11, Y12
-	VMOVUPD      Y12, 128(DI)
-	VMULPD       160(DI), Y0, Y12
-	VFMADD231PD  Y8, Y11, Y12
-	VMOVUPD      Y12, 160(DI)
-	VMULPD       192(DI), Y0, Y12
-	VFMADD231PD  Y9, Y11, Y12
-	VMOVUPD      Y12, 192(DI)
-	VMULPD       224(DI), Y0, Y12
-	VFMADD231PD  Y10, Y11, Y12
-	VMOVUPD      Y12, 224(DI)
-	ADDQ         $0x08, R8
-	ADDQ         SI, DI
-
-test1208:
-	CMPQ DI, BX
-	JB   row1207
-	ADDQ $0x00000100, CX
-	ADDQ $0x00000100, DX
-	ADDQ $0x00000100, BX
-	SUBQ $0x00000020, AX
-	CMPQ AX, $0x00000020
-	JGE  loop1206
-
-skip1205:
-	CMPQ AX, $0x00000010
-	JL   skip1209
+	JL           skip1209
 
 loop1210:
 	VMOVUPD     (CX), Y3
 	VMOVUPD     32(CX), Y4
 	VMOVUPD     64(CX), Y5
 	VMOVUPD     96(CX), Y6
+	VMOVUPD     128(CX), Y7
+	VMOVUPD     160(CX), Y8
+	VMOVUPD     192(CX), Y9
+	VMOVUPD     224(CX), Y10
+	VMOVUPD     (BX), Y11
+	VFMADD231PD Y3, Y2, Y11
+	VMOVUPD     Y11, (BX)
+	VMOVUPD     32(BX), Y11
+	VFMADD231PD Y4, Y2, Y11
+	VMOVUPD     Y11, 32(BX)
+	VMOVUPD     64(BX), Y11
+	VFMADD231PD Y5, Y2, Y11
+	VMOVUPD     Y11, 64(BX)
+	VMOVUPD     96(BX), Y11
+	VFMADD231PD Y6, Y2, Y11
+	VMOVUPD     Y11, 96(BX)
+	VMOVUPD     128(BX), Y11
+	VFMADD231PD Y7, Y2, Y11
+	VMOVUPD     Y11, 128(BX)
+	VMOVUPD     160(BX), Y11
+	VFMADD231PD Y8, Y2, Y11
+	VMOVUPD     Y11, 160(BX)
+	VMOVUPD     192(BX), Y11
+	VFMADD231PD Y9, Y2, Y11
+	VMOVUPD     Y11, 192(BX)
+	VMOVUPD     224(BX), Y11
+	VFMADD231PD Y10, Y2, Y11
+	VMOVUPD     Y11, 224(BX)
+	VMULPD      Y1, Y3, Y3
+	VMULPD      Y1, Y4, Y4
+	VMULPD      Y1, Y5, Y5
+	VMULPD      Y1, Y6, Y6
+	VMULPD      Y1, Y7, Y7
+	VMULPD      Y1, Y8, Y8
+	VMULPD      Y1, Y9, Y9
+	VMULPD      Y1, Y10, Y10
+	MOVQ        DX, DI
+	MOVQ        x_base+32(FP), R8
+	JMP         test1212
+
+row1211:
+	VBROADCASTSD (R8), Y11
+	VMULPD       (DI), Y0, Y12
+	VFMADD231PD  Y3, Y11, Y12
+	VMOVUPD      Y12, (DI)
+	VMULPD       32(DI), Y0, Y12
+	VFMADD231PD  Y4, Y11, Y12
+	VMOVUPD      Y12, 32(DI)
+	VMULPD       64(DI), Y0, Y12
+	VFMADD231PD  Y5, Y11, Y12
+	VMOVUPD      Y12, 64(DI)
+	VMULPD       96(DI), Y0, Y12
+	VFMADD231PD  Y6, Y11, Y12
+	VMOVUPD      Y12, 96(DI)
+	VMULPD       128(DI), Y0, Y12
+	VFMADD231PD  Y7, Y11, Y12
+	VMOVUPD      Y12, 128(DI)
+	VMULPD       160(DI), Y0, Y12
+	VFMADD231PD  Y8, Y11, Y12
+	VMOVUPD      Y12, 160(DI)
+	VMULPD       192(DI), Y0, Y12
+	VFMADD231PD  Y9, Y11, Y12
+	VMOVUPD      Y12, 192(DI)
+	VMULPD       224(DI), Y0, Y12
+	VFMADD231PD  Y10, Y11, Y12
+	VMOVUPD      Y12, 224(DI)
+	ADDQ         $0x08, R8
+	ADDQ         SI, DI
+
+test1212:
+	CMPQ DI, BX
+	JB   row1211
+	ADDQ $0x00000100, CX
+	ADDQ $0x00000100, DX
+	ADDQ $0x00000100, BX
+	SUBQ $0x00000020, AX
+	CMPQ AX, $0x00000020
+	JGE  loop1210
+
+skip1209:
+	CMPQ AX, $0x00000010
+	JL   skip1213
+
+loop1214:
+	VMOVUPD     (CX), Y3
+	VMOVUPD     32(CX), Y4
+	VMOVUPD     64(CX), Y5
+	VMOVUPD     96(CX), Y6
 	VMOVUPD     (BX), Y7
 	VFMADD231PD Y3, Y2, Y7
 	VMOVUPD     Y7, (BX)
@@ -16036,9 +15903,9 @@ loop1210:
 	VMULPD      Y1, Y6, Y6
 	MOVQ        DX, DI
 	MOVQ        x_base+32(FP), R8
-	JMP         test1212
+	JMP         test1216
 
-row1211:
+row1215:
 	VBROADCASTSD (R8), Y7
 	VMULPD       (DI), Y0, Y8
 	VFMADD231PD  Y3, Y7, Y8
@@ -16055,21 +15922,21 @@ row1211:
 	ADDQ         $0x08, R8
 	ADDQ         SI, DI
 
-test1212:
+test1216:
 	CMPQ DI, BX
-	JB   row1211
+	JB   row1215
 	ADDQ $0x00000080, CX
 	ADDQ $0x00000080, DX
 	ADDQ $0x00000080, BX
 	SUBQ $0x00000010, AX
 	CMPQ AX, $0x00000010
-	JGE  loop1210
+	JGE  loop1214
 
-skip1209:
+skip1213:
 	CMPQ AX, $0x0000000c
-	JL   skip1213
+	JL   skip1217
 
-loop1214:
+loop1218:
 	VMOVUPD     (CX), Y3
 	VMOVUPD     32(CX), Y4
 	VMOVUPD     64(CX), Y5
@@ -16087,9 +15954,9 @@ loop1214:
 	VMULPD      Y1, Y5, Y5
 	MOVQ        DX, DI
 	MOVQ        x_base+32(FP), R8
-	JMP         test1216
+	JMP         test1220
 
-row1215:
+row1219:
 	VBROADCASTSD (R8), Y6
 	VMULPD       (DI), Y0, Y7
 	VFMADD231PD  Y3, Y6, Y7
@@ -16103,21 +15970,21 @@ row1215:
 	ADDQ         $0x08, R8
 	ADDQ         SI, DI
 
-test1216:
+test1220:
 	CMPQ DI, BX
-	JB   row1215
+	JB   row1219
 	ADDQ $0x00000060, CX
 	ADDQ $0x00000060, DX
 	ADDQ $0x00000060, BX
 	SUBQ $0x0000000c, AX
 	CMPQ AX, $0x0000000c
-	JGE  loop1214
+	JGE  loop1218
 
-skip1213:
+skip1217:
 	CMPQ AX, $0x00000008
-	JL   skip1217
+	JL   skip1221
 
-loop1218:
+loop1222:
 	VMOVUPD     (CX), Y3
 	VMOVUPD     32(CX), Y4
 	VMOVUPD     (BX), Y5
@@ -16130,9 +15997,9 @@ loop1218:
 	VMULPD      Y1, Y4, Y4
 	MOVQ        DX, DI
 	MOVQ        x_base+32(FP), R8
-	JMP         test1220
+	JMP         test1224
 
-row1219:
+row1223:
 	VBROADCASTSD (R8), Y5
 	VMULPD       (DI), Y0, Y6
 	VFMADD231PD  Y3, Y5, Y6
@@ -16143,21 +16010,21 @@ row1219:
 	ADDQ         $0x08, R8
 	ADDQ         SI, DI
 
-test1220:
+test1224:
 	CMPQ DI, BX
-	JB   row1219
+	JB   row1223
 	ADDQ $0x00000040, CX
 	ADDQ $0x00000040, DX
 	ADDQ $0x00000040, BX
 	SUBQ $0x00000008, AX
 	CMPQ AX, $0x00000008
-	JGE  loop1218
+	JGE  loop1222
 
-skip1217:
+skip1221:
 	CMPQ AX, $0x00000004
-	JL   skip1221
+	JL   skip1225
 
-loop1222:
+loop1226:
 	VMOVUPD     (CX), Y3
 	VMOVUPD     (BX), Y4
 	VFMADD231PD Y3, Y2, Y4
@@ -16165,9 +16032,9 @@ loop1222:
 	VMULPD      Y1, Y3, Y3
 	MOVQ        DX, DI
 	MOVQ        x_base+32(FP), R8
-	JMP         test1224
+	JMP         test1228
 
-row1223:
+row1227:
 	VBROADCASTSD (R8), Y4
 	VMULPD       (DI), Y0, Y5
 	VFMADD231PD  Y3, Y4, Y5
@@ -16175,19 +16042,299 @@ row1223:
 	ADDQ         $0x08, R8
 	ADDQ         SI, DI
 
-test1224:
+test1228:
 	CMPQ DI, BX
-	JB   row1223
+	JB   row1227
 	ADDQ $0x00000020, CX
 	ADDQ $0x00000020, DX
 	ADDQ $0x00000020, BX
 	SUBQ $0x00000004, AX
 	CMPQ AX, $0x00000004
-	JGE  loop1222
+	JGE  loop1226
 
-skip1221:
+skip1225:
 	VZEROUPPER
 	RET
 
-portable1184:
+avx5121207:
+	VBROADCASTSD keep+56(FP), Y0
+	VBROADCASTSD gain+64(FP), Y1
+	VBROADCASTSD offsetGain+72(FP), Y2
+	MOVQ         p+0(FP), AX
+	MOVQ         y_base+8(FP), CX
+	MOVQ         Panel_data+0(AX), DX
+	MOVQ         Panel_rows+0(AX), BX
+	MOVQ         Panel_width+0(AX), SI
+	SHLQ         $0x03, SI
+	IMULQ        SI, BX
+	ADDQ         DX, BX
+	MOVQ         Panel_width+0(AX), AX
+	CMPQ         AX, $0x00000020
+	JL           skip1229
+
+loop1230:
+	VMOVUPD     (CX), Y3
+	VMOVUPD     32(CX), Y4
+	VMOVUPD     64(CX), Y5
+	VMOVUPD     96(CX), Y6
+	VMOVUPD     128(CX), Y7
+	VMOVUPD     160(CX), Y8
+	VMOVUPD     192(CX), Y9
+	VMOVUPD     224(CX), Y10
+	VMOVUPD     (BX), Y11
+	VFMADD231PD Y3, Y2, Y11
+	VMOVUPD     Y11, (BX)
+	VMOVUPD     32(BX), Y11
+	VFMADD231PD Y4, Y2, Y11
+	VMOVUPD     Y11, 32(BX)
+	VMOVUPD     64(BX), Y11
+	VFMADD231PD Y5, Y2, Y11
+	VMOVUPD     Y11, 64(BX)
+	VMOVUPD     96(BX), Y11
+	VFMADD231PD Y6, Y2, Y11
+	VMOVUPD     Y11, 96(BX)
+	VMOVUPD     128(BX), Y11
+	VFMADD231PD Y7, Y2, Y11
+	VMOVUPD     Y11, 128(BX)
+	VMOVUPD     160(BX), Y11
+	VFMADD231PD Y8, Y2, Y11
+	VMOVUPD     Y11, 160(BX)
+	VMOVUPD     192(BX), Y11
+	VFMADD231PD Y9, Y2, Y11
+	VMOVUPD     Y11, 192(BX)
+	VMOVUPD     224(BX), Y11
+	VFMADD231PD Y10, Y2, Y11
+	VMOVUPD     Y11, 224(BX)
+	VMULPD      Y1, Y3, Y3
+	VMULPD      Y1, Y4, Y4
+	VMULPD      Y1, Y5, Y5
+	VMULPD      Y1, Y6, Y6
+	VMULPD      Y1, Y7, Y7
+	VMULPD      Y1, Y8, Y8
+	VMULPD      Y1, Y9, Y9
+	VMULPD      Y1, Y10, Y10
+	MOVQ        DX, DI
+	MOVQ        x_base+32(FP), R8
+	JMP         test1232
+
+row1231:
+	VBROADCASTSD (R8), Y11
+	VMULPD       (DI), Y0, Y12
+	VFMADD231PD  Y3, Y11, Y12
+	VMOVUPD      Y12, (DI)
+	VMULPD       32(DI), Y0, Y12
+	VFMADD231PD  Y4, Y11, Y12
+	VMOVUPD      Y12, 32(DI)
+	VMULPD       64(DI), Y0, Y12
+	VFMADD231PD  Y5, Y11, Y12
+	VMOVUPD      Y12, 64(DI)
+	VMULPD       96(DI), Y0, Y12
+	VFMADD231PD  Y6, Y11, Y12
+	VMOVUPD      Y12, 96(DI)
+	VMULPD       128(DI), Y0, Y12
+	VFMADD231PD  Y7, Y11, Y12
+	VMOVUPD      Y12, 128(DI)
+	VMULPD       160(DI), Y0, Y12
+	VFMADD231PD  Y8, Y11, Y12
+	VMOVUPD      Y12, 160(DI)
+	VMULPD       192(DI), Y0, Y12
+	VFMADD231PD  Y9, Y11, Y12
+	VMOVUPD      Y12, 192(DI)
+	VMULPD       224(DI), Y0, Y12
+	VFMADD231PD  Y10, Y11, Y12
+	VMOVUPD      Y12, 224(DI)
+	ADDQ         $0x08, R8
+	ADDQ         SI, DI
+
+test1232:
+	CMPQ DI, BX
+	JB   row1231
+	ADDQ $0x00000100, CX
+	ADDQ $0x00000100, DX
+	ADDQ $0x00000100, BX
+	SUBQ $0x00000020, AX
+	CMPQ AX, $0x00000020
+	JGE  loop1230
+
+skip1229:
+	CMPQ AX, $0x00000010
+	JL   skip1233
+
+loop1234:
+	VMOVUPD     (CX), Y3
+	VMOVUPD     32(CX), Y4
+	VMOVUPD     64(CX), Y5
+	VMOVUPD     96(CX), Y6
+	VMOVUPD     (BX), Y7
+	VFMADD231PD Y3, Y2, Y7
+	VMOVUPD     Y7, (BX)
+	VMOVUPD     32(BX), Y7
+	VFMADD231PD Y4, Y2, Y7
+	VMOVUPD     Y7, 32(BX)
+	VMOVUPD     64(BX), Y7
+	VFMADD231PD Y5, Y2, Y7
+	VMOVUPD     Y7, 64(BX)
+	VMOVUPD     96(BX), Y7
+	VFMADD231PD Y6, Y2, Y7
+	VMOVUPD     Y7, 96(BX)
+	VMULPD      Y1, Y3, Y3
+	VMULPD      Y1, Y4, Y4
+	VMULPD      Y1, Y5, Y5
+	VMULPD      Y1, Y6, Y6
+	MOVQ        DX, DI
+	MOVQ        x_base+32(FP), R8
+	JMP         test1236
+
+row1235:
+	VBROADCASTSD (R8), Y7
+	VMULPD       (DI), Y0, Y8
+	VFMADD231PD  Y3, Y7, Y8
+	VMOVUPD      Y8, (DI)
+	VMULPD       32(DI), Y0, Y8
+	VFMADD231PD  Y4, Y7, Y8
+	VMOVUPD      Y8, 32(DI)
+	VMULPD       64(DI), Y0, Y8
+	VFMADD231PD  Y5, Y7, Y8
+	VMOVUPD      Y8, 64(DI)
+	VMULPD       96(DI), Y0, Y8
+	VFMADD231PD  Y6, Y7, Y8
+	VMOVUPD      Y8, 96(DI)
+	ADDQ         $0x08, R8
+	ADDQ         SI, DI
+
+test1236:
+	CMPQ DI, BX
+	JB   row1235
+	ADDQ $0x00000080, CX
+	ADDQ $0x00000080, DX
+	ADDQ $0x00000080, BX
+	SUBQ $0x00000010, AX
+	CMPQ AX, $0x00000010
+	JGE  loop1234
+
+skip1233:
+	CMPQ AX, $0x0000000c
+	JL   skip1237
+
+loop1238:
+	VMOVUPD     (CX), Y3
+	VMOVUPD     32(CX), Y4
+	VMOVUPD     64(CX), Y5
+	VMOVUPD     (BX), Y6
+	VFMADD231PD Y3, Y2, Y6
+	VMOVUPD     Y6, (BX)
+	VMOVUPD     32(BX), Y6
+	VFMADD231PD Y4, Y2, Y6
+	VMOVUPD     Y6, 32(BX)
+	VMOVUPD     64(BX), Y6
+	VFMADD231PD Y5, Y2, Y6
+	VMOVUPD     Y6, 64(BX)
+	VMULPD      Y1, Y3, Y3
+	VMULPD      Y1, Y4, Y4
+	VMULPD      Y1, Y5, Y5
+	MOVQ        DX, DI
+	MOVQ        x_base+32(FP), R8
+	JMP         test1240
+
+row1239:
+	VBROADCASTSD (R8), Y6
+	VMULPD       (DI), Y0, Y7
+	VFMADD231PD  Y3, Y6, Y7
+	VMOVUPD      Y7, (DI)
+	VMULPD       32(DI), Y0, Y7
+	VFMADD231PD  Y4, Y6, Y7
+	VMOVUPD      Y7, 32(DI)
+	VMULPD       64(DI), Y0, Y7
+	VFMADD231PD  Y5, Y6, Y7
+	VMOVUPD      Y7, 64(DI)
+	ADDQ         $0x08, R8
+	ADDQ         SI, DI
+
+test1240:
+	CMPQ DI, BX
+	JB   row1239
+	ADDQ $0x00000060, CX
+	ADDQ $0x00000060, DX
+	ADDQ $0x00000060, BX
+	SUBQ $0x0000000c, AX
+	CMPQ AX, $0x0000000c
+	JGE  loop1238
+
+skip1237:
+	CMPQ AX, $0x00000008
+	JL   skip1241
+
+loop1242:
+	VMOVUPD     (CX), Y3
+	VMOVUPD     32(CX), Y4
+	VMOVUPD     (BX), Y5
+	VFMADD231PD Y3, Y2, Y5
+	VMOVUPD     Y5, (BX)
+	VMOVUPD     32(BX), Y5
+	VFMADD231PD Y4, Y2, Y5
+	VMOVUPD     Y5, 32(BX)
+	VMULPD      Y1, Y3, Y3
+	VMULPD      Y1, Y4, Y4
+	MOVQ        DX, DI
+	MOVQ        x_base+32(FP), R8
+	JMP         test1244
+
+row1243:
+	VBROADCASTSD (R8), Y5
+	VMULPD       (DI), Y0, Y6
+	VFMADD231PD  Y3, Y5, Y6
+	VMOVUPD      Y6, (DI)
+	VMULPD       32(DI), Y0, Y6
+	VFMADD231PD  Y4, Y5, Y6
+	VMOVUPD      Y6, 32(DI)
+	ADDQ         $0x08, R8
+	ADDQ         SI, DI
+
+test1244:
+	CMPQ DI, BX
+	JB   row1243
+	ADDQ $0x00000040, CX
+	ADDQ $0x00000040, DX
+	ADDQ $0x00000040, BX
+	SUBQ $0x00000008, AX
+	CMPQ AX, $0x00000008
+	JGE  loop1242
+
+skip1241:
+	CMPQ AX, $0x00000004
+	JL   skip1245
+
+loop1246:
+	VMOVUPD     (CX), Y3
+	VMOVUPD     (BX), Y4
+	VFMADD231PD Y3, Y2, Y4
+	VMOVUPD     Y4, (BX)
+	VMULPD      Y1, Y3, Y3
+	MOVQ        DX, DI
+	MOVQ        x_base+32(FP), R8
+	JMP         test1248
+
+row1247:
+	VBROADCASTSD (R8), Y4
+	VMULPD       (DI), Y0, Y5
+	VFMADD231PD  Y3, Y4, Y5
+	VMOVUPD      Y5, (DI)
+	ADDQ         $0x08, R8
+	ADDQ         SI, DI
+
+test1248:
+	CMPQ DI, BX
+	JB   row1247
+	ADDQ $0x00000020, CX
+	ADDQ $0x00000020, DX
+	ADDQ $0x00000020, BX
+	SUBQ $0x00000004, AX
+	CMPQ AX, $0x00000004
+	JGE  loop1246
+
+skip1245:
+	VZEROUPPER
+	RET
+
+portable1208:
 	RET ·correctPortable(SB)

@@ -15,13 +15,13 @@ func Shape(data []float64, rows, cols int) Matrix {
 }
 
 // Row returns row i.
-func (m Matrix) Row(i int) []float64 { return m.Data[i*m.Stride:][:m.Cols] }
+func (m *Matrix) Row(i int) []float64 { return m.Data[i*m.Stride:][:m.Cols] }
 
 // At returns entry (i, j).
-func (m Matrix) At(i, j int) float64 { return m.Data[i*m.Stride+j] }
+func (m *Matrix) At(i, j int) float64 { return m.Data[i*m.Stride+j] }
 
 // Set writes entry (i, j).
-func (m Matrix) Set(i, j int, v float64) { m.Data[i*m.Stride+j] = v }
+func (m *Matrix) Set(i, j int, v float64) { m.Data[i*m.Stride+j] = v }
 
 // View returns the block of rows × cols entries whose first is (i, j).
 func (m Matrix) View(i, j, rows, cols int) Matrix {
@@ -30,6 +30,10 @@ func (m Matrix) View(i, j, rows, cols int) Matrix {
 
 // Zero clears the matrix.
 func (m Matrix) Zero() {
+	if m.Stride == m.Cols {
+		clear(m.Data[:m.Rows*m.Cols])
+		return
+	}
 	for i := range m.Rows {
 		clear(m.Row(i))
 	}

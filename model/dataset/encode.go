@@ -5,6 +5,7 @@ import (
 	"math"
 	"slices"
 
+	"github.com/gradus/gradus/internal/machine"
 	"github.com/gradus/gradus/model/dataset/datafile"
 )
 
@@ -27,6 +28,7 @@ func (b *binding) encode(rows []int32) (*Rows, error) {
 	}
 	if b.Sparse != nil {
 		r.Sparse = b.encodeSparse(rows)
+		r.fillOut()
 		return r, nil
 	}
 	if b.inPlace {
@@ -34,7 +36,7 @@ func (b *binding) encode(rows []int32) (*Rows, error) {
 	} else if err := datafile.Fits(8 * float64(r.N) * float64(r.Inputs)); err != nil {
 		return nil, fmt.Errorf("with %d inputs after encoding, %w", r.Inputs, err)
 	} else {
-		r.X = make([]float64, r.N*r.Inputs)
+		r.X = machine.Numbers[float64](r.N * r.Inputs)
 	}
 	b.encodeInputs(r, rows)
 	return r, nil
@@ -120,7 +122,7 @@ func (b *binding) encodeSparse(rows []int32) *Sparse {
 		columns, _ := b.table.Sparse.Row(int(i))
 		size += len(columns)
 	}
-	s := &Sparse{Start: make([]int, 1, len(rows)+1), Columns: make([]int32, 0, size), Values: make([]float64, 0, size)}
+	s := &Sparse{Start: make([]int, 1, len(rows)+1), Columns: machine.Numbers[int32](size)[:0], Values: machine.Numbers[float64](size)[:0]}
 	lost := 0
 	for _, i := range rows {
 		indices, values := b.table.Sparse.Row(int(i))
@@ -148,6 +150,23 @@ func (b *binding) encodeSparse(rows []int32) *Sparse {
 			plural(lost, "value", "values"), b.Sparse.FirstIndex, b.Sparse.FirstIndex+b.Sparse.Count-1)
 	}
 	return s
+}
+
+// fillOut writes sparse rows in full if that takes no more memory. A LIBSVM file
+// then trains as fast as a CSV of the same numbers, and to the same bits.
+func (r *Rows) fillOut() {
+	const denseBytes, sparseBytes = 8, 12
+	if denseBytes*r.N*r.Inputs > sparseBytes*len(r.Sparse.Values) {
+		return
+	}
+	r.X = machine.Numbers[float64](r.N * r.Inputs)
+	for i := range r.N {
+		columns, values := r.Sparse.Row(i)
+		for k, j := range columns {
+			r.X[i*r.Inputs+int(j)] = values[k]
+		}
+	}
+	r.Sparse = nil
 }
 
 // coder finds the cells of a column among categories.

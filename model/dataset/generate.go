@@ -8,6 +8,7 @@ import (
 	"slices"
 
 	"github.com/gradus/gradus/internal/kernel"
+	"github.com/gradus/gradus/internal/machine"
 	"github.com/gradus/gradus/internal/random"
 	"github.com/gradus/gradus/model/dataset/datafile"
 )
@@ -37,7 +38,7 @@ func (s Spec) generate() (*datafile.Table, error) {
 	if g.Outputs == 1 {
 		t.Columns[g.Inputs] = g.target()
 	}
-	t.Cells = make([]float64, g.Rows*len(t.Columns))
+	t.Cells = machine.Numbers[float64](g.Rows * len(t.Columns))
 	fill := g.rowMaker()
 	for i := range g.Rows {
 		fill(t.Row(i)[:g.Inputs], t.Row(i)[g.Inputs:])

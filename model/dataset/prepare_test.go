@@ -121,23 +121,29 @@ func TestScalingAgreesWithGonum(t *testing.T) {
 }
 
 func TestSparseStaysSparse(t *testing.T) {
-	l := folder(t, "data", "1 1:4 3:5\n-1 2:-2 3:5\n", "test", "1 0:9 1:1 4:7\n")
+	l := folder(t, "data", "1 1:4 4:5\n-1 2:-2 4:5\n", "test", "1 0:9 1:1 5:7\n")
 	s := mustPrepare(t, l, Spec{Scale: ScaleStandard, Test: Holdout{File: "test"}})
-	if want := (&Sparse{Start: []int{0, 2, 4}, Columns: []int32{0, 2, 1, 2}, Values: []float64{2, 5, -2, 5}}); !reflect.DeepEqual(s.Train.Sparse, want) {
+	if want := (&Sparse{Start: []int{0, 2, 4}, Columns: []int32{0, 3, 1, 3}, Values: []float64{2, 5, -2, 5}}); !reflect.DeepEqual(s.Train.Sparse, want) {
 		t.Errorf("training rows: %+v", s.Train.Sparse)
 	}
-	if s.Test.Inputs != 3 || !slices.Equal(s.Test.Sparse.Values, []float64{0.5}) || len(s.Notes) != 1 {
+	if s.Test.Inputs != 4 || !slices.Equal(s.Test.Sparse.Values, []float64{0.5}) || len(s.Notes) != 1 {
 		t.Errorf("test rows: %+v, notes %q", s.Test.Sparse, s.Notes)
 	}
 	expect(t, "minmax", mustPrepare(t, l, Spec{Scale: ScaleMinMax}).Train.Sparse.Values, 1, 1, -1, 1)
 }
 
+func TestFullSparseRowsAreThoseOfACSV(t *testing.T) {
+	sparse := mustPrepare(t, folder(t, "data", "0.5 1:4 2:1 3:5\n2 2:-2 3:5\n3 1:1 3:2\n"), Spec{})
+	dense := mustPrepare(t, folder(t, "data", "4,1,5,0.5\n0,-2,5,2\n1,0,2,3\n"), Spec{})
+	if sparse.Hash != dense.Hash {
+		t.Errorf("the rows are %+v, and from the CSV %+v", sparse.Train, dense.Train)
+	}
+}
+
 func TestSparseFeaturesAreChosen(t *testing.T) {
 	l := folder(t, "data", "1 1:4 2:8 3:5 4:1\n-1 2:-2 4:2\n", "test", "1 1:1 3:1 4:7\n")
 	s := mustPrepare(t, l, Spec{Features: []string{"2..4"}, Ignore: []string{"3"}, Scale: ScaleMinMax, Test: Holdout{File: "test"}})
-	if want := (&Sparse{Start: []int{0, 2, 4}, Columns: []int32{0, 1, 0, 1}, Values: []float64{1, 0.5, -0.25, 1}}); !reflect.DeepEqual(s.Train.Sparse, want) {
-		t.Errorf("training rows: %+v", s.Train.Sparse)
-	}
+	expect(t, "training rows, which are full", s.Train.X, 1, 0.5, -0.25, 1)
 	if s.Test.Inputs != 2 || !slices.Equal(s.Test.Sparse.Values, []float64{3.5}) || len(s.Notes) > 0 {
 		t.Errorf("test rows: %+v, notes %q", s.Test.Sparse, s.Notes)
 	}

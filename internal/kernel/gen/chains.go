@@ -88,14 +88,28 @@ func (k *chains) panel(rows, vectors int, ragged bool) {
 	if rows == 1 {
 		k.tile(1, vectors, last)
 	} else {
-		left := whole(field(k.p, "product_rows"))
-		whileAtLeast(left, rows, func() { k.tile(rows, vectors, last) })
-		for rest := 1; rest < rows; rest++ {
-			CMPQ(left, U32(rest))
-			unless(JNE, func() { k.tile(rest, vectors, last) })
-		}
+		k.tiles(vectors, last)
 	}
 	ADDQ(U32(vectors*k.width), k.column)
+}
+
+// tiles covers the rows of a panel. A tile of one or two rows would wait on its
+// own chains, so the last nine or six go in threes.
+func (k *chains) tiles(vectors int, last *part) {
+	left, threes := whole(field(k.p, "product_rows")), newLabel("threes")
+	whileAtLeast(left, 4, func() {
+		for _, uneven := range []uint32{9, 6} {
+			CMPQ(left, U32(uneven))
+			JE(threes)
+		}
+		k.tile(4, vectors, last)
+	})
+	mark(threes)
+	whileAtLeast(left, 3, func() { k.tile(3, vectors, last) })
+	for rest := 1; rest < 3; rest++ {
+		CMPQ(left, U32(rest))
+		unless(JNE, func() { k.tile(rest, vectors, last) })
+	}
 }
 
 // row loads registers side by side, the last of them in part if last is not nil.
@@ -176,7 +190,7 @@ func (k *chains) negateForMinus(sums pack) {
 	unless(JNE, func() { update(VXORPD, sums, k.bits(signBit)) })
 }
 
-// storeTile also moves on to the tile four rows below.
+// storeTile also moves on to the tile below.
 func (k *chains) storeTile(sums pack, rows, vectors int, last *part) {
 	cRows := newStrided(field(k.p, "product_cRow"))
 	var parts pack
@@ -191,8 +205,12 @@ func (k *chains) storeTile(sums pack, rows, vectors int, last *part) {
 	if last != nil {
 		last.store(k.raggedness(), parts, places)
 	}
-	if rows == 4 {
+	switch rows {
+	case 4:
 		cRows.skip(k.c)
 		k.aRows.skip(k.a)
+	case 3:
+		ADDQ(cRows.triple, k.c)
+		ADDQ(k.aRows.triple, k.a)
 	}
 }

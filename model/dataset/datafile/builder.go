@@ -9,6 +9,8 @@ import (
 	"unicode/utf8"
 
 	"golang.org/x/text/unicode/norm"
+
+	"github.com/gradus/gradus/internal/machine"
 )
 
 // markers are the cells that mean a missing value.
@@ -52,7 +54,7 @@ func newBuilder(names [][]byte, width, rows int) (*builder, error) {
 	if err := Fits(b.bytes); err != nil {
 		return nil, err
 	}
-	b.Named, b.Columns, b.Cells = names != nil, make([]Column, width), make([]float64, 0, rows*width)
+	b.Named, b.Columns, b.Cells = names != nil, make([]Column, width), machine.Numbers[float64](rows * width)[:0]
 	for j, cell := range names[:min(len(names), width)] {
 		name, err := cleanText(cell)
 		if err != nil {
