@@ -103,11 +103,14 @@ func (b *block) fillLevel(l int) {
 
 // weigh sets z = wᵀ·a[l].
 func (b *block) weigh(z kernel.Matrix, l int, w kernel.Matrix) {
-	if l == 0 && b.byRows() {
+	switch {
+	case l == 0 && b.byRows():
 		b.weighRows(z, w)
-		return
+	case b.n == 1: // the same chains, vectorised across the units
+		kernel.VecMat(z.Data, kernel.Assign, b.a[l].Data, w)
+	default:
+		kernel.MulAtB(z, kernel.Assign, w, b.a[l])
 	}
-	kernel.MulAtB(z, kernel.Assign, w, b.a[l])
 }
 
 // pullBack turns derivatives by the sums of layer l into those by the sums of
@@ -162,6 +165,9 @@ func (b *block) addProduct(g, a, d kernel.Matrix) {
 
 // turn returns dᵀ, valid until the next call.
 func (b *block) turn(d kernel.Matrix) kernel.Matrix {
+	if b.n == 1 && d.Stride == 1 {
+		return kernel.Shape(d.Data, 1, d.Rows)
+	}
 	t := b.turned(d.Rows)
 	kernel.Transpose(t, d)
 	return t

@@ -25,7 +25,7 @@ type DB struct {
 	pool     *sql.DB
 	path     string
 	writable bool
-	finder   func() (*sql.Stmt, error) // prepared on first use
+	often    statements // of the queries made once a cell or a run
 }
 
 // lockPatience is how long to wait for another process's transaction.
@@ -85,7 +85,7 @@ func connect(path string, writable bool) (db *DB, format int, err error) {
 	if db.pool, err = openPool(path, writable); err != nil {
 		return nil, 0, err
 	}
-	db.finder = sync.OnceValues(func() (*sql.Stmt, error) { return db.pool.Prepare(findRuns) })
+	db.often.pool = db.pool
 	if format, err = formatOf(db.pool); err != nil {
 		return nil, 0, errors.Join(db.explain(err), db.pool.Close())
 	}
@@ -191,6 +191,29 @@ func codeOf(err error) int {
 		return cause.Code() & 0xff
 	}
 	return 0
+}
+
+// statements prepares each query once, which saves most of a small one's time.
+type statements struct {
+	pool     *sql.DB
+	prepared sync.Map // from text to *sql.Stmt; the pool closes them
+}
+
+func (s *statements) Query(query string, args ...any) (*sql.Rows, error) {
+	statement, ok := s.prepared.Load(query)
+	if !ok {
+		fresh, err := s.pool.Prepare(query)
+		if err != nil {
+			return nil, err
+		}
+		statement, _ = s.prepared.LoadOrStore(query, fresh)
+	}
+	return statement.(*sql.Stmt).Query(args...)
+}
+
+// A querier is a database, a transaction or statements.
+type querier interface {
+	Query(query string, args ...any) (*sql.Rows, error)
 }
 
 // each calls scan for each row of a query.

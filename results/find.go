@@ -23,20 +23,12 @@ const findRuns = `SELECT seed, run.id, objective, validation_loss, 1.0 * visits 
 // first to last that has one. A failed run never serves, and one without
 // weights serves only as a tuning trial.
 func (db *DB) Find(cell *Cell, first, last uint64) (map[uint64]Finished, error) {
-	finder, err := db.finder()
-	if err != nil {
-		return nil, db.explain(err)
-	}
-	rows, err := finder.Query(cell.Recipe, first, last, cell.Role == Tuning)
-	if err != nil {
-		return nil, db.explain(err)
-	}
 	found := map[uint64]Finished{}
-	return found, db.explain(drain(rows, func(rows *sql.Rows) error {
+	return found, db.explain(each(&db.often, func(rows *sql.Rows) error {
 		var seed uint64
 		var run Finished
 		err := rows.Scan(&seed, &run.ID, &run.Objective, (*optional)(&run.ValidationLoss), &run.Passes)
 		found[seed] = run
 		return err
-	}))
+	}, findRuns, cell.Recipe, first, last, cell.Role == Tuning))
 }

@@ -184,7 +184,7 @@ func (db *DB) Traces(launch int64, visit func(run int64, trace []solvers.Point) 
 
 // Trace returns the trace of one run.
 func (db *DB) Trace(run int64) (trace []solvers.Point, err error) {
-	err = readTraces(db.pool, func(_ int64, points []solvers.Point) error {
+	err = readTraces(&db.often, func(_ int64, points []solvers.Point) error {
 		trace = slices.Clone(points)
 		return nil
 	}, " WHERE run = ? ", run)
@@ -211,7 +211,7 @@ func readTraces(q querier, visit func(int64, []solvers.Point) error, condition s
 
 // Weights returns the final weights of a run, or nil if none are stored.
 func (db *DB) Weights(run int64) (weights []float64, err error) {
-	err = each(db.pool, func(rows *sql.Rows) error {
+	err = each(&db.often, func(rows *sql.Rows) error {
 		var packed sql.RawBytes
 		err := rows.Scan(&packed)
 		weights = unpackWeights(packed)

@@ -30,18 +30,12 @@ func views() string {
 	return orLost.ReplaceAllString(expanded, "iif(run.status IN ('diverged', 'failed'), $2, $1)")
 }
 
-// A querier is a database or a transaction.
-type querier interface {
-	Query(query string, args ...any) (*sql.Rows, error)
-	QueryRow(query string, args ...any) *sql.Row
-}
-
 // formatOf returns the format of a database that this gradus can open, and 0
 // for an empty one.
 func formatOf(q querier) (int, error) {
 	var id, format, objects int
-	err := q.QueryRow(`SELECT application_id, user_version, (SELECT count(*) FROM sqlite_schema)
-		FROM pragma_application_id, pragma_user_version`).Scan(&id, &format, &objects)
+	err := each(q, func(row *sql.Rows) error { return row.Scan(&id, &format, &objects) }, `SELECT application_id, user_version, (SELECT count(*) FROM sqlite_schema)
+		FROM pragma_application_id, pragma_user_version`)
 	switch {
 	case err != nil:
 		return 0, err
