@@ -9,10 +9,19 @@ import (
 
 // This file and its neighbours serve the methods that sample rows.
 var (
-	_ solvers.SmoothSum  = (*Problem)(nil)
-	_ solvers.LinearSum  = (*Problem)(nil)
-	_ solvers.NetworkSum = (*Problem)(nil)
+	_ solvers.SmoothSum   = (*Problem)(nil)
+	_ solvers.FetchingSum = (*Problem)(nil)
+	_ solvers.LinearSum   = (*Problem)(nil)
+	_ solvers.NetworkSum  = (*Problem)(nil)
 )
+
+// Fetch asks the memory for a dense training row and its targets.
+func (p *Problem) Fetch(row int32) {
+	if rows := p.trainingRows(); rows.Sparse == nil {
+		kernel.Prefetch(rows.X[int(row)*rows.Inputs:][:rows.Inputs])
+		kernel.Prefetch(rows.Y[int(row)*rows.Outputs:][:rows.Outputs])
+	}
+}
 
 // RowCurvature bounds the curvature of a row's loss for a linear model. For a
 // deeper network it is an estimate that holds near the usual starting weights.

@@ -38,7 +38,7 @@ func (a *Adagrad) Solve(run *Run, x []float64) (Exit, error) {
 	moments := kernel.Moments{MeanGain: 1, SquareKeep: 1, SquareGain: 1, Epsilon: a.Epsilon}
 	return d.descend(func() {
 		moments.Step = a.at(d.passes())
-		moments.Descend(p.x, p.g, p.y, p.penalized())
+		p.stepByMoments(&moments, p.g, p.y)
 	})
 }
 

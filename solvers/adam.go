@@ -38,6 +38,6 @@ func (a *Adam) Solve(run *Run, x []float64) (Exit, error) {
 		meanWeight, squareWeight = float64(beta1*meanWeight)+(1-beta1), float64(beta2*squareWeight)+(1-beta2)
 		root := math.Sqrt(squareWeight)
 		moments.Step, moments.Epsilon = a.at(d.passes())*root/meanWeight, a.Epsilon*root
-		moments.Descend(p.x, p.y, squares, p.penalized())
+		p.stepByMoments(&moments, p.y, squares)
 	})
 }

@@ -15,6 +15,13 @@ type SmoothSum interface {
 	RowCurvature() (largest, mean float64)
 }
 
+// FetchingSum is a finite sum whose rows lie in memory.
+type FetchingSum interface {
+	FiniteSum
+	// Fetch asks the memory for a row that a batch will soon need.
+	Fetch(row int32)
+}
+
 // LinearSum is a finite sum that may be a [LinearModel].
 type LinearSum interface {
 	FiniteSum

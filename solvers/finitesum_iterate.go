@@ -120,8 +120,8 @@ type plainIterate struct {
 	x, y, g []float64
 	penalty []float64
 
-	batch []int32
-	value float64 // the batch's mean loss
+	batch, next []int32
+	value       float64 // the batch's mean loss
 
 	kept               [][]float64 // by group
 	anchored, previous []float64
@@ -135,7 +135,7 @@ func newPlainIterate(run *Run, x []float64) *plainIterate {
 }
 
 func (p *plainIterate) sample(ahead []int32, size int) {
-	p.batch = ahead[:size]
+	p.batch, p.next = ahead[:size], ahead[size:min(2*size, len(ahead))]
 	p.value = p.run.drawGradient(p.g, p.x, p.batch)
 }
 
@@ -183,12 +183,27 @@ func (p *plainIterate) blendInto(v []float64, own, share float64, other []float6
 	}
 }
 
-// penalized adds the penalty's gradient to g, and returns it.
-func (p *plainIterate) penalized() []float64 {
+// stepByMoments adds the penalty's gradient to g, and takes the step. Its roots
+// and divisions leave the memory idle, so a row of the next batch is fetched
+// beside each piece.
+func (p *plainIterate) stepByMoments(m *kernel.Moments, mean, square []float64) {
 	if p.penalty != nil {
 		kernel.MulAdd(p.g, p.penalty, p.x)
 	}
-	return p.g
+	from := 0
+	if fetching, ok := p.run.problem.(FetchingSum); ok {
+		const shortestPiece = 64
+		piece := len(p.x) / (len(p.next) + 1) &^ 7
+		for _, row := range p.next {
+			if piece < shortestPiece {
+				break
+			}
+			fetching.Fetch(row)
+			m.Descend(p.x[from:from+piece], mean[from:], square[from:], p.g[from:])
+			from += piece
+		}
+	}
+	m.Descend(p.x[from:], mean[from:], square[from:], p.g[from:])
 }
 
 func (p *plainIterate) descends(lipschitz float64) bool {

@@ -1,6 +1,7 @@
 package solvers_test
 
 import (
+	"crypto/sha256"
 	"encoding/json"
 	"flag"
 	"fmt"
@@ -111,6 +112,7 @@ func TestGoldenDigests(t *testing.T) {
 		t.Fatal(err)
 	}
 	digests := goldenDigests(t)
+	t.Logf("the %d digests hash to %x", len(digests), sha256.Sum256(fmt.Append(nil, digests)))
 	next, err := pinned.updated(solvers.NumericsVersion, digests)
 	switch {
 	case err != nil:

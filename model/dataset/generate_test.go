@@ -59,7 +59,7 @@ func TestSparseClassification(t *testing.T) {
 }
 
 // The hashes pin every bit of generating, splitting and scaling, on any machine.
-func TestGeneratedDataNeverChange(t *testing.T) {
+func TestGeneratedDataArePinned(t *testing.T) {
 	for _, c := range []struct {
 		generator Generator
 		hash      string
