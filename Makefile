@@ -40,7 +40,7 @@ dist: $(PLATFORMS:%=dist-%)
 
 dist-%:
 	rm -rf dist/gradus-$* && mkdir -p dist/gradus-$*
-	GOOS=$(word 1,$(subst -, ,$*)) GOARCH=$(word 2,$(subst -, ,$*)) go build -trimpath -ldflags=-s -o dist/gradus-$*/ ./cmd/gradus
+	GOOS=$(word 1,$(subst -, ,$*)) GOARCH=$(word 2,$(subst -, ,$*)) go build -buildvcs=auto -trimpath -ldflags=-s -o dist/gradus-$*/ ./cmd/gradus
 	cp -r README.md LICENSE docs dist/gradus-$*/
 	cd dist && $(if $(findstring windows,$*),rm -f gradus-$*.zip && zip -qr gradus-$*.zip,tar -czf gradus-$*.tar.gz) gradus-$*
 	rm -r dist/gradus-$*
