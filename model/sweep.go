@@ -85,8 +85,13 @@ func (s *sweeper) divide(work int) {
 	if s.rowCount > s.blockSize {
 		blocks = ceilDiv(s.rowCount, s.blockSize)
 		if work > 0 {
-			// Sparse rows are so cheap that a long total needs many of them.
-			least := max(chunkWork, 64*len(s.job.total)) / (work * s.blockSize)
+			// Sparse rows are so cheap that a long total needs many of them, and a
+			// curvature matrix is added from beyond the cache.
+			perEntry := 64
+			if s.job.terms != nil {
+				perEntry = 1000
+			}
+			least := max(chunkWork, perEntry*len(s.job.total)) / (work * s.blockSize)
 			s.chunkSize = s.blockSize * max(chunkBlocks, ceilDiv(blocks, mostChunks), least)
 			s.chunks = ceilDiv(s.rowCount, s.chunkSize)
 		}

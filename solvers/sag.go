@@ -31,7 +31,7 @@ func (s *SAG) Solve(run *Run, x []float64) (Exit, error) {
 		sampling.Step = run.rowScale().step(float64(s.Batch)/float64(n), n)
 	}
 	t := newGradientTable(run, x, sampling)
-	move, step, rows := &rowMove{}, sampling.Step, float64(run.Sum().Rows)
+	move, step, rows := &rowMove{y: unchangedY, x: blend{x: 1}}, sampling.Step, float64(run.Sum().Rows)
 	return t.descend(func(_ int, size float64) {
 		if sampling.Step == 0 {
 			step = t.search.step()
@@ -39,7 +39,7 @@ func (s *SAG) Solve(run *Run, x []float64) (Exit, error) {
 		if *s.Reweight {
 			rows = float64(t.seen)
 		}
-		move.y, move.x = blend{y: 1, g: size}, blend{x: 1, y: -step / rows, penalty: -step}
+		move.y.g, move.x.y, move.x.penalty = size, -step/rows, -step
 		t.move(move)
 	})
 }

@@ -22,7 +22,7 @@ const unbiasedShare = 0.5
 // Solve implements [Solver].
 func (s *SAGA) Solve(run *Run, x []float64) (Exit, error) {
 	t := newGradientTable(run, x, s.TableSampling)
-	move, step, rows := &rowMove{}, s.Step, float64(run.Sum().Rows)
+	move, step, rows := &rowMove{y: unchangedY, x: blend{x: 1}}, s.Step, float64(run.Sum().Rows)
 	return t.descend(func(group int, size float64) {
 		if s.Step == 0 {
 			step = unbiasedShare * t.search.step()
@@ -33,7 +33,7 @@ func (s *SAGA) Solve(run *Run, x []float64) (Exit, error) {
 		if t.odds != nil {
 			weight /= t.odds[group]
 		}
-		move.y, move.x = blend{y: 1, g: size}, blend{x: 1, y: -step / rows, g: -step * (weight - size/rows), penalty: -step}
+		move.y.g, move.x.y, move.x.g, move.x.penalty = size, -step/rows, -step*(weight-size/rows), -step
 		t.move(move)
 	})
 }

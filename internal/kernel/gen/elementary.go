@@ -15,7 +15,7 @@ func defineElementary() {
 	x := []string{"x"}
 	defineMap("expEach", x, nil, 3, func(c *cursor, _ []pack) pack { return c.exp(c.read("x")) })
 	defineMap("logisticEach", x, nil, 3, func(c *cursor, _ []pack) pack { return c.logistic(c.read("x")) })
-	defineMap("tanhEach", x, nil, 3, func(c *cursor, _ []pack) pack { return c.tanh(func() pack { return c.read("x") }) })
+	defineMap("tanhEach", x, nil, 4, func(c *cursor, _ []pack) pack { return c.tanh() })
 	defineMap("log1pEach", x, nil, 2, func(c *cursor, _ []pack) pack { return c.log1p(c.read("x")) })
 }
 
@@ -55,22 +55,32 @@ func (t *tier) logistic(x pack) pack {
 	return update(VDIVPD, sum, horner(update(VSUBPD, even, odd), t.powerOfTwo(rounded), sum))
 }
 
-// tanh reads its argument twice, rather than hold a register for the sign.
-func (t *tier) tanh(read func() pack) pack {
-	a := atMost(update(VANDPD, read(), t.bits(signBit-1)), t.number(series.TanhHigh))
-	rounded := t.round(a, 2*math.Log2E)
-	even, odd := t.expParts(addProduct(update(VADDPD, a, a), t.unround(rounded), t.number(-series.Ln2)))
+// tanh sets 2ᵏ aside in dst, with the sign of x, so that the registers hold four
+// vectors side by side. A layer of one row waits on the series that much less.
+func (c *cursor) tanh() pack {
+	x := c.read("x")
+	a := atMost(c.apply(VANDPD, x, c.bits(signBit-1)), c.number(series.TanhHigh))
+	rounded := c.round(a, 2*math.Log2E)
+	update(VANDPD, x, c.bits(signBit))
+	for i := range x {
+		update(VORPD, x[i:i+1], c.powerOfTwo(rounded[i:i+1]))
+	}
+	c.write("dst", x)
+	k := update(VSUBPD, rounded, c.number(series.Rounder))
+	even, odd := c.expParts(addProduct(update(VADDPD, a, a), k, c.number(-series.Ln2)))
 	y := make(pack, len(a))
-	one := t.number(1)
+	one, sign := c.number(1), c.bits(signBit)
 	for i := range y { // one at a time, for want of registers
-		above := t.powerOfTwo(rounded[i : i+1])
-		below := t.apply(VSUBPD, above, one)
+		signed := pack{c.access.load(c.place("dst", i))}
+		above := c.apply(VANDNPD, sign, signed)
+		below := c.apply(VSUBPD, above, one)
 		update(VADDPD, above, one)
 		even, odd := even[i:i+1], odd[i:i+1]
-		top := addProduct(t.apply(VMULPD, below, even), above, odd)
-		y[i] = update(VDIVPD, top, addProduct(update(VMULPD, even, above), below, odd))[0]
+		top := addProduct(c.apply(VMULPD, below, even), above, odd)
+		update(VDIVPD, top, addProduct(update(VMULPD, even, above), below, odd))
+		y[i] = update(VORPD, top, update(VANDPD, signed, sign))[0]
 	}
-	return update(VORPD, y, update(VANDPD, read(), t.bits(signBit)))
+	return y
 }
 
 func (t *tier) log1p(x pack) pack {
