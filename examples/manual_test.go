@@ -104,6 +104,10 @@ func withSciPy(r reader) {
 }
 
 func inGo(r reader) {
+	// go get looks at modules that no build here needs, such as other systems'.
+	if said, err := exec.Command("sh", "-c", "go mod download && go mod graph >/dev/null").CombinedOutput(); err != nil {
+		r.Skipf("needs every module that gradus requires, which cannot be fetched: %s", said)
+	}
 	r.sees(r.follow("own-solver.md", "In Go"), "PASS", "Factor on the step after a success.", "bold-driver")
 	r.finds("SELECT count(*) = 5 FROM runs WHERE method = 'bold-driver' AND iterations = 200")
 	r.sees(r.sh("./my-gradus run bold.yaml 2>&1"), " 0 computed")
