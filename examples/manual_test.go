@@ -82,7 +82,9 @@ func TestManual(t *testing.T) {
 		t.Fatal(err)
 	}
 	bin := t.TempDir()
-	reader{t, root, bin}.sh(`go build -C "$GRADUS" -o "$PWD" ./cmd/gradus`)
+	if said, err := exec.Command("go", "build", "-o", bin, "../cmd/gradus").CombinedOutput(); err != nil {
+		t.Fatalf("%v\n%s", err, said)
+	}
 	t.Setenv("PATH", bin+":"+os.Getenv("PATH"))
 	for name, steps := range map[string]func(reader){"Python": inPython, "SciPy": withSciPy, "Go": inGo, "protocol": withoutClient} {
 		t.Run(name, func(t *testing.T) { steps(reader{t, root, t.TempDir()}) })
