@@ -38,15 +38,17 @@ func Logistic(x float64) float64 {
 	return (even + odd) / math.FMA(powerOfTwo(rounded), even-odd, even+odd)
 }
 
-// Tanh returns the hyperbolic tangent within five units in the last place.
+// Tanh returns the hyperbolic tangent within five units in the last place. It is exactly odd.
 func Tanh(x float64) float64 {
-	a := atMost(math.Abs(x), series.TanhHigh)
-	rounded := math.FMA(a, 2*math.Log2E, series.Rounder)
-	even, odd := expParts(math.FMA(rounded-series.Rounder, -series.Ln2, a+a))
-	// (e²ᵃ − 1)/(e²ᵃ + 1) with e²ᵃ = 2ᵏ(even + odd)/(even − odd). Nothing cancels
-	// near zero, where 2ᵏ − 1 vanishes.
-	below, above := powerOfTwo(rounded)-1, powerOfTwo(rounded)+1
-	return math.Copysign(math.FMA(above, odd, below*even)/math.FMA(below, odd, above*even), x)
+	x = atMost(atLeast(x, -series.TanhHigh), series.TanhHigh)
+	rounded := math.FMA(x, 2*math.Log2E, series.Rounder)
+	h := math.FMA(rounded-series.Rounder, -series.Ln2/2, x)
+	z := h * h
+	even, odd := polynomial(z, series.TanhEven[:]), h*polynomial(z, series.TanhOdd[:])
+	// (e²ˣ − 1)/(e²ˣ + 1) with e²ˣ = 2ᵏ(even + odd)/(even − odd). Nothing cancels near
+	// zero, where 1 − 2ᵏ vanishes. Every factor is negated, which keeps the sign of −0.
+	below, above := 1-powerOfTwo(rounded), -1-powerOfTwo(rounded)
+	return math.FMA(above, odd, below*even) / math.FMA(below, odd, above*even)
 }
 
 // expParts returns the terms of eʳ = (even + odd)/(even − odd), for |r| ≤ ½ log 2.

@@ -28,7 +28,7 @@ func defineBoth(name, first, second string, vectors int, f func(x pack) (first, 
 func defineElementary() {
 	defineEach("expEach", 3, exp)
 	defineEach("logisticEach", 3, logistic)
-	defineMap("tanhEach", []string{"x"}, nil, 4, func(c *cursor, _ []pack) pack { return tanh(c) })
+	defineEach("tanhEach", 3, tanh)
 	defineEach("log1pEach", 2, log1p)
 	defineEach("expm1Each", 3, expm1)
 	defineEach("logEach", 2, logarithm)
@@ -86,23 +86,18 @@ func logistic(x pack) pack {
 	return div(sum, horner(sub(even, odd), powerOfTwo(rounded), sum))
 }
 
-// tanh sets 2ᵏ aside in dst, with the sign of x, so that the registers hold four
-// vectors side by side, which shortens the wait for the series in a narrow layer.
-func tanh(c *cursor) pack {
-	x := c.read("x")
-	a := limit(abs(x), number(series.TanhHigh))
-	rounded := round(a, 2*math.Log2E)
-	signs := signOf(x)
-	c.write("dst", repeat(len(x), func(i int) vector { return or(signs[i:i+1], powerOfTwo(rounded[i:i+1]))[0] }))
-	k := unround(rounded)
-	even, odd := expParts(addMultiples(add(a, a), k, -series.Ln2))
-	one, sign := number(1), bits(signBit)
+func tanh(x pack) pack {
+	x = limit(raise(x, number(-series.TanhHigh)), number(series.TanhHigh))
+	rounded := round(x, 2*math.Log2E)
+	h := addMultiples(x, unround(rounded), -series.Ln2/2)
+	z := mul(h, h)
+	odd, even := mul(polynomial(z, series.TanhOdd[:]...), h), polynomial(z, series.TanhEven[:]...)
+	one, minusOne := number(1), number(-1)
 	return repeat(len(x), func(i int) vector { // one at a time, for want of registers
-		signed, even, odd := pack{c.readOne("dst", i)}, even[i:i+1], odd[i:i+1]
-		power := apply(andNotOp, sign, signed)
-		below, above := sub(power, one), add(power, one)
+		power, even, odd := powerOfTwo(rounded[i:i+1]), even[i:i+1], odd[i:i+1]
+		below, above := sub(one, power), sub(minusOne, power)
 		top := addProduct(mul(below, even), above, odd)
-		return or(div(top, addProduct(mul(even, above), below, odd)), and(signed, sign))[0]
+		return div(top, addProduct(mul(even, above), below, odd))[0]
 	})
 }
 

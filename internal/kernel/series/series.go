@@ -25,6 +25,12 @@ const (
 	Odd2  = 3.304622076135384e-05
 )
 
+// TanhEven and TanhOdd are minus those polynomials, from the constant term up, in h = r/2.
+var (
+	TanhEven = [...]float64{-1, -4 * Even1, -16 * Even2}
+	TanhOdd  = [...]float64{-1, -8 * Odd1, -32 * Odd2}
+)
+
 // Beyond these arguments the functions are constant in floating point.
 const (
 	ExpLow       = -746
