@@ -10,7 +10,7 @@ import (
 const (
 	// cacheLimit bounds the transposed inputs, and all the other levels together.
 	cacheLimit = 4 << 20
-	// Up to cacheFree, the levels stay in the processor's cache, so they are always kept.
+	// Up to cacheFree, the levels and their weights stay in the processor's cache, so they are always kept.
 	cacheFree = 32 << 10
 )
 
@@ -20,6 +20,7 @@ const (
 type cache struct {
 	arena
 	w      []float64 // the weights that the fresh levels come from
+	known  int       // the layers, from the first, that w holds
 	levels []keptLevel
 	start  int // the lowest level that the current sweep needs
 
@@ -53,24 +54,31 @@ func (c *cache) plan(b *block, final bool) {
 		case l == 0:
 			level.used = !b.byRows() && size <= cacheLimit
 		default:
-			level.used = upper <= cacheFree || upper <= cacheLimit && !final
+			level.used = max(upper, b.dim) <= cacheFree || upper <= cacheLimit && !final
 		}
 		if level.used {
 			c.grow(&level.values, size)
+			c.remember(b, l)
 		}
+	}
+}
+
+// remember copies the weights that level l comes from.
+func (c *cache) remember(b *block, l int) {
+	for ; c.known < l; c.known++ {
+		layer := &b.layers[c.known]
+		copy(c.grow(&c.w, b.dim)[layer.offset:], layer.matrix(b.w).Data)
 	}
 }
 
 // expire forgets the levels above the first layer whose weights are not w's.
 func (c *cache) expire(a *architecture, w []float64) {
 	if c.levels == nil {
-		c.levels = make([]keptLevel, len(a.layers)+1)
-		c.w, c.deltasFrom = c.borrow(len(w))[:len(w)], len(a.layers)
+		c.levels, c.deltasFrom = make([]keptLevel, len(a.layers)+1), len(a.layers)
 	}
-	for l := range a.layers {
+	for l := range c.known {
 		if layer := &a.layers[l]; !slices.Equal(layer.matrix(c.w).Data, layer.matrix(w).Data) {
-			copy(c.w[layer.offset:], w[layer.offset:])
-			c.deltasFrom = len(a.layers)
+			c.known, c.deltasFrom = l, len(a.layers)
 			for above := l + 1; above < len(c.levels); above++ {
 				c.levels[above].fresh = false
 			}

@@ -46,7 +46,7 @@ func (m *LBFGS) Solve(run *Run, x []float64) (Exit, error) {
 		if at.Fresh {
 			history.Reset()
 		} else if sy, _ := at.SecantCurvature(m.Rule); sy > 0 {
-			history.Add(at.S, at.Y, sy)
+			history.Add(sy)
 		}
 		if history.Empty() {
 			step := at.Steepest(p)
@@ -54,6 +54,7 @@ func (m *LBFGS) Solve(run *Run, x []float64) (Exit, error) {
 		} else {
 			history.Direction(p, at.G)
 		}
+		at.S, at.Y = history.Next()
 		return 1
 	}
 	settled := func(at *linesearch.State) Exit {

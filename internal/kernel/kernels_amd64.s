@@ -13565,17 +13565,335 @@ TEXT ·dots(SB), NOSPLIT, $0-8
 	MOVQ product_c(AX), DI
 	MOVQ product_cols(AX), R8
 	CMPQ R8, $4
-	JL skip41
+	JL skip52
 
-loop42:
+loop53:
 	XORQ R9, R9
 
-row43:
-	CMPQ R9, product_rows(AX)
-	JGE rows44
-	MOVQ product_aRow(AX), R10
+row54:
+	MOVQ R9, R10
+	ADDQ $2, R10
+	CMPQ R10, product_rows(AX)
+	JG rows55
+	MOVQ R9, R10
+	ADDQ $0, R10
+	MOVQ R10, R10
 	SHLQ $3, R10
-	IMULQ R9, R10
+	IMULQ product_aRow(AX), R10
+	ADDQ product_a(AX), R10
+	MOVQ R9, R11
+	ADDQ $1, R11
+	MOVQ R11, R11
+	SHLQ $3, R11
+	IMULQ product_aRow(AX), R11
+	ADDQ product_a(AX), R11
+	VXORPD Y0, Y0, Y0
+	VXORPD Y1, Y1, Y1
+	VXORPD Y2, Y2, Y2
+	VXORPD Y3, Y3, Y3
+	VXORPD Y4, Y4, Y4
+	VXORPD Y5, Y5, Y5
+	VXORPD Y6, Y6, Y6
+	VXORPD Y7, Y7, Y7
+	MOVQ SI, R12
+	MOVQ product_depth(AX), R13
+	CMPQ R13, $8
+	JL skip56
+
+loop57:
+	VMOVUPD (R10), Y8
+	VMOVUPD (R11), Y9
+	VMOVUPD (R12), Y10
+	VFMADD231PD Y10, Y8, Y0
+	VFMADD231PD Y10, Y9, Y4
+	VMOVUPD (R12)(CX*1), Y10
+	VFMADD231PD Y10, Y8, Y2
+	VFMADD231PD Y10, Y9, Y6
+	VMOVUPD 32(R10), Y8
+	VMOVUPD 32(R11), Y9
+	VMOVUPD 32(R12), Y10
+	VFMADD231PD Y10, Y8, Y1
+	VFMADD231PD Y10, Y9, Y5
+	VMOVUPD 32(R12)(CX*1), Y10
+	VFMADD231PD Y10, Y8, Y3
+	VFMADD231PD Y10, Y9, Y7
+	ADDQ $64, R12
+	ADDQ $64, R10
+	ADDQ $64, R11
+	SUBQ $8, R13
+	CMPQ R13, $8
+	JGE loop57
+
+skip56:
+	TESTQ R13, R13
+	JE summed58
+	CMPQ R13, $4
+	JGE skip59
+	VMOVUPD (DX), Y8
+	VMASKMOVPD (R10), Y8, Y8
+	VMOVUPD (DX), Y9
+	VMASKMOVPD (R11), Y9, Y9
+	VMOVUPD (DX), Y10
+	VMASKMOVPD (R12), Y10, Y10
+	VFMADD231PD Y10, Y8, Y0
+	VFMADD231PD Y10, Y9, Y4
+	VMOVUPD (DX), Y10
+	VMASKMOVPD (R12)(CX*1), Y10, Y10
+	VFMADD231PD Y10, Y8, Y2
+	VFMADD231PD Y10, Y9, Y6
+	JMP summed58
+
+skip59:
+	VMOVUPD (R10), Y8
+	VMOVUPD (R11), Y9
+	VMOVUPD (R12), Y10
+	VFMADD231PD Y10, Y8, Y0
+	VFMADD231PD Y10, Y9, Y4
+	VMOVUPD (R12)(CX*1), Y10
+	VFMADD231PD Y10, Y8, Y2
+	VFMADD231PD Y10, Y9, Y6
+	SUBQ $4, R13
+	TESTQ R13, R13
+	JE summed58
+	VMOVUPD (DX), Y8
+	VMASKMOVPD 32(R10), Y8, Y8
+	VMOVUPD (DX), Y9
+	VMASKMOVPD 32(R11), Y9, Y9
+	VMOVUPD (DX), Y10
+	VMASKMOVPD 32(R12), Y10, Y10
+	VFMADD231PD Y10, Y8, Y1
+	VFMADD231PD Y10, Y9, Y5
+	VMOVUPD (DX), Y10
+	VMASKMOVPD 32(R12)(CX*1), Y10, Y10
+	VFMADD231PD Y10, Y8, Y3
+	VFMADD231PD Y10, Y9, Y7
+
+summed58:
+	VADDPD Y1, Y0, Y0
+	VADDPD Y3, Y2, Y1
+	VADDPD Y5, Y4, Y2
+	VADDPD Y7, Y6, Y3
+	VPERM2F128 $32, Y2, Y0, Y4
+	VPERM2F128 $49, Y2, Y0, Y0
+	VADDPD Y0, Y4, Y0
+	VPERM2F128 $32, Y3, Y1, Y2
+	VPERM2F128 $49, Y3, Y1, Y1
+	VADDPD Y1, Y2, Y1
+	VUNPCKLPD Y1, Y0, Y2
+	VUNPCKHPD Y1, Y0, Y0
+	VADDPD Y0, Y2, Y0
+	VXORPD Y1, Y1, Y1
+	VADDPD Y1, Y0, Y0
+	VEXTRACTF128 $1, Y0, X1
+	MOVQ R9, R10
+	ADDQ $0, R10
+	MOVQ R10, R10
+	SHLQ $3, R10
+	IMULQ product_cRow(AX), R10
+	ADDQ DI, R10
+	CMPQ product_update(AX), $0
+	JE skip60
+	VMOVUPD (R10), X2
+	CMPQ product_update(AX), $2
+	JNE skip62
+	VSUBPD X0, X2, X0
+	JMP done61
+
+skip62:
+	VADDPD X0, X2, X0
+
+done61:
+
+skip60:
+	VMOVUPD X0, (R10)
+	MOVQ R9, R10
+	ADDQ $1, R10
+	MOVQ R10, R10
+	SHLQ $3, R10
+	IMULQ product_cRow(AX), R10
+	ADDQ DI, R10
+	CMPQ product_update(AX), $0
+	JE skip63
+	VMOVUPD (R10), X0
+	CMPQ product_update(AX), $2
+	JNE skip65
+	VSUBPD X1, X0, X1
+	JMP done64
+
+skip65:
+	VADDPD X1, X0, X1
+
+done64:
+
+skip63:
+	VMOVUPD X1, (R10)
+	MOVQ R9, R10
+	ADDQ $0, R10
+	MOVQ R10, R10
+	SHLQ $3, R10
+	IMULQ product_aRow(AX), R10
+	ADDQ product_a(AX), R10
+	MOVQ R9, R11
+	ADDQ $1, R11
+	MOVQ R11, R11
+	SHLQ $3, R11
+	IMULQ product_aRow(AX), R11
+	ADDQ product_a(AX), R11
+	VXORPD Y0, Y0, Y0
+	VXORPD Y1, Y1, Y1
+	VXORPD Y2, Y2, Y2
+	VXORPD Y3, Y3, Y3
+	VXORPD Y4, Y4, Y4
+	VXORPD Y5, Y5, Y5
+	VXORPD Y6, Y6, Y6
+	VXORPD Y7, Y7, Y7
+	MOVQ SI, R12
+	MOVQ product_depth(AX), R13
+	CMPQ R13, $8
+	JL skip66
+
+loop67:
+	VMOVUPD (R10), Y8
+	VMOVUPD (R11), Y9
+	VMOVUPD (R12)(CX*2), Y10
+	VFMADD231PD Y10, Y8, Y0
+	VFMADD231PD Y10, Y9, Y4
+	VMOVUPD (R12)(BX*1), Y10
+	VFMADD231PD Y10, Y8, Y2
+	VFMADD231PD Y10, Y9, Y6
+	VMOVUPD 32(R10), Y8
+	VMOVUPD 32(R11), Y9
+	VMOVUPD 32(R12)(CX*2), Y10
+	VFMADD231PD Y10, Y8, Y1
+	VFMADD231PD Y10, Y9, Y5
+	VMOVUPD 32(R12)(BX*1), Y10
+	VFMADD231PD Y10, Y8, Y3
+	VFMADD231PD Y10, Y9, Y7
+	ADDQ $64, R12
+	ADDQ $64, R10
+	ADDQ $64, R11
+	SUBQ $8, R13
+	CMPQ R13, $8
+	JGE loop67
+
+skip66:
+	TESTQ R13, R13
+	JE summed68
+	CMPQ R13, $4
+	JGE skip69
+	VMOVUPD (DX), Y8
+	VMASKMOVPD (R10), Y8, Y8
+	VMOVUPD (DX), Y9
+	VMASKMOVPD (R11), Y9, Y9
+	VMOVUPD (DX), Y10
+	VMASKMOVPD (R12)(CX*2), Y10, Y10
+	VFMADD231PD Y10, Y8, Y0
+	VFMADD231PD Y10, Y9, Y4
+	VMOVUPD (DX), Y10
+	VMASKMOVPD (R12)(BX*1), Y10, Y10
+	VFMADD231PD Y10, Y8, Y2
+	VFMADD231PD Y10, Y9, Y6
+	JMP summed68
+
+skip69:
+	VMOVUPD (R10), Y8
+	VMOVUPD (R11), Y9
+	VMOVUPD (R12)(CX*2), Y10
+	VFMADD231PD Y10, Y8, Y0
+	VFMADD231PD Y10, Y9, Y4
+	VMOVUPD (R12)(BX*1), Y10
+	VFMADD231PD Y10, Y8, Y2
+	VFMADD231PD Y10, Y9, Y6
+	SUBQ $4, R13
+	TESTQ R13, R13
+	JE summed68
+	VMOVUPD (DX), Y8
+	VMASKMOVPD 32(R10), Y8, Y8
+	VMOVUPD (DX), Y9
+	VMASKMOVPD 32(R11), Y9, Y9
+	VMOVUPD (DX), Y10
+	VMASKMOVPD 32(R12)(CX*2), Y10, Y10
+	VFMADD231PD Y10, Y8, Y1
+	VFMADD231PD Y10, Y9, Y5
+	VMOVUPD (DX), Y10
+	VMASKMOVPD 32(R12)(BX*1), Y10, Y10
+	VFMADD231PD Y10, Y8, Y3
+	VFMADD231PD Y10, Y9, Y7
+
+summed68:
+	VADDPD Y1, Y0, Y0
+	VADDPD Y3, Y2, Y1
+	VADDPD Y5, Y4, Y2
+	VADDPD Y7, Y6, Y3
+	VPERM2F128 $32, Y2, Y0, Y4
+	VPERM2F128 $49, Y2, Y0, Y0
+	VADDPD Y0, Y4, Y0
+	VPERM2F128 $32, Y3, Y1, Y2
+	VPERM2F128 $49, Y3, Y1, Y1
+	VADDPD Y1, Y2, Y1
+	VUNPCKLPD Y1, Y0, Y2
+	VUNPCKHPD Y1, Y0, Y0
+	VADDPD Y0, Y2, Y0
+	VXORPD Y1, Y1, Y1
+	VADDPD Y1, Y0, Y0
+	VEXTRACTF128 $1, Y0, X1
+	MOVQ R9, R10
+	ADDQ $0, R10
+	MOVQ R10, R10
+	SHLQ $3, R10
+	IMULQ product_cRow(AX), R10
+	ADDQ DI, R10
+	CMPQ product_update(AX), $0
+	JE skip70
+	VMOVUPD 16(R10), X2
+	CMPQ product_update(AX), $2
+	JNE skip72
+	VSUBPD X0, X2, X0
+	JMP done71
+
+skip72:
+	VADDPD X0, X2, X0
+
+done71:
+
+skip70:
+	VMOVUPD X0, 16(R10)
+	MOVQ R9, R10
+	ADDQ $1, R10
+	MOVQ R10, R10
+	SHLQ $3, R10
+	IMULQ product_cRow(AX), R10
+	ADDQ DI, R10
+	CMPQ product_update(AX), $0
+	JE skip73
+	VMOVUPD 16(R10), X0
+	CMPQ product_update(AX), $2
+	JNE skip75
+	VSUBPD X1, X0, X1
+	JMP done74
+
+skip75:
+	VADDPD X1, X0, X1
+
+done74:
+
+skip73:
+	VMOVUPD X1, 16(R10)
+	ADDQ $2, R9
+	JMP row54
+
+rows55:
+
+row76:
+	MOVQ R9, R10
+	ADDQ $1, R10
+	CMPQ R10, product_rows(AX)
+	JG rows77
+	MOVQ R9, R10
+	ADDQ $0, R10
+	MOVQ R10, R10
+	SHLQ $3, R10
+	IMULQ product_aRow(AX), R10
 	ADDQ product_a(AX), R10
 	VXORPD Y0, Y0, Y0
 	VXORPD Y1, Y1, Y1
@@ -13588,9 +13906,9 @@ row43:
 	MOVQ SI, R11
 	MOVQ product_depth(AX), R12
 	CMPQ R12, $8
-	JL skip45
+	JL skip78
 
-loop46:
+loop79:
 	VMOVUPD (R10), Y8
 	VMOVUPD (R11), Y9
 	VFMADD231PD Y9, Y8, Y0
@@ -13609,17 +13927,17 @@ loop46:
 	VFMADD231PD Y9, Y8, Y5
 	VMOVUPD 32(R11)(BX*1), Y9
 	VFMADD231PD Y9, Y8, Y7
-	ADDQ $64, R10
 	ADDQ $64, R11
+	ADDQ $64, R10
 	SUBQ $8, R12
 	CMPQ R12, $8
-	JGE loop46
+	JGE loop79
 
-skip45:
+skip78:
 	TESTQ R12, R12
-	JE summed47
+	JE summed80
 	CMPQ R12, $4
-	JGE skip48
+	JGE skip81
 	VMOVUPD (DX), Y8
 	VMASKMOVPD (R10), Y8, Y8
 	VMOVUPD (DX), Y9
@@ -13634,9 +13952,9 @@ skip45:
 	VMOVUPD (DX), Y9
 	VMASKMOVPD (R11)(BX*1), Y9, Y9
 	VFMADD231PD Y9, Y8, Y6
-	JMP summed47
+	JMP summed80
 
-skip48:
+skip81:
 	VMOVUPD (R10), Y8
 	VMOVUPD (R11), Y9
 	VFMADD231PD Y9, Y8, Y0
@@ -13648,7 +13966,7 @@ skip48:
 	VFMADD231PD Y9, Y8, Y6
 	SUBQ $4, R12
 	TESTQ R12, R12
-	JE summed47
+	JE summed80
 	VMOVUPD (DX), Y8
 	VMASKMOVPD 32(R10), Y8, Y8
 	VMOVUPD (DX), Y9
@@ -13664,7 +13982,7 @@ skip48:
 	VMASKMOVPD 32(R11)(BX*1), Y9, Y9
 	VFMADD231PD Y9, Y8, Y7
 
-summed47:
+summed80:
 	VADDPD Y1, Y0, Y0
 	VADDPD Y3, Y2, Y1
 	VADDPD Y5, Y4, Y2
@@ -13680,93 +13998,99 @@ summed47:
 	VADDPD Y0, Y2, Y0
 	VXORPD Y1, Y1, Y1
 	VADDPD Y1, Y0, Y0
-	MOVQ product_cRow(AX), R10
+	MOVQ R9, R10
+	ADDQ $0, R10
+	MOVQ R10, R10
 	SHLQ $3, R10
-	IMULQ R9, R10
+	IMULQ product_cRow(AX), R10
 	ADDQ DI, R10
 	CMPQ product_update(AX), $0
-	JE skip49
+	JE skip82
 	VMOVUPD (R10), Y1
 	CMPQ product_update(AX), $2
-	JNE skip51
+	JNE skip84
 	VSUBPD Y0, Y1, Y0
-	JMP done50
+	JMP done83
 
-skip51:
+skip84:
 	VADDPD Y0, Y1, Y0
 
-done50:
+done83:
 
-skip49:
+skip82:
 	VMOVUPD Y0, (R10)
 	ADDQ $1, R9
-	JMP row43
+	JMP row76
 
-rows44:
+rows77:
 	LEAQ (SI)(CX*4), SI
 	ADDQ $32, DI
 	SUBQ $4, R8
 	CMPQ R8, $4
-	JGE loop42
+	JGE loop53
 
-skip41:
+skip52:
 	CMPQ R8, $1
-	JNE skip52
+	JNE skip85
 	XORQ BX, BX
 
-row53:
-	CMPQ BX, product_rows(AX)
-	JGE rows54
-	MOVQ product_aRow(AX), R9
+row86:
+	MOVQ BX, R9
+	ADDQ $1, R9
+	CMPQ R9, product_rows(AX)
+	JG rows87
+	MOVQ BX, R9
+	ADDQ $0, R9
+	MOVQ R9, R9
 	SHLQ $3, R9
-	IMULQ BX, R9
+	IMULQ product_aRow(AX), R9
 	ADDQ product_a(AX), R9
 	VXORPD Y0, Y0, Y0
 	VXORPD Y1, Y1, Y1
 	MOVQ SI, R10
 	MOVQ product_depth(AX), R11
 	CMPQ R11, $8
-	JL skip55
+	JL skip88
 
-loop56:
+loop89:
 	VMOVUPD (R9), Y2
 	VMOVUPD (R10), Y3
 	VFMADD231PD Y3, Y2, Y0
 	VMOVUPD 32(R9), Y2
 	VMOVUPD 32(R10), Y3
 	VFMADD231PD Y3, Y2, Y1
-	ADDQ $64, R9
 	ADDQ $64, R10
+	ADDQ $64, R9
 	SUBQ $8, R11
 	CMPQ R11, $8
-	JGE loop56
+	JGE loop89
 
-skip55:
+skip88:
 	TESTQ R11, R11
-	JE summed57
+	JE summed90
 	CMPQ R11, $4
-	JGE skip58
+	JGE skip91
 	VMOVUPD (DX), Y2
 	VMASKMOVPD (R9), Y2, Y2
 	VMOVUPD (DX), Y3
 	VMASKMOVPD (R10), Y3, Y3
 	VFMADD231PD Y3, Y2, Y0
-	JMP summed57
+	JMP summed90
 
-skip58:
+skip91:
 	VMOVUPD (R9), Y2
 	VMOVUPD (R10), Y3
 	VFMADD231PD Y3, Y2, Y0
 	SUBQ $4, R11
 	TESTQ R11, R11
-	JE summed57
+	JE summed90
 	VMOVUPD (DX), Y2
 	VMASKMOVPD 32(R9), Y2, Y2
 	VMOVUPD (DX), Y3
 	VMASKMOVPD 32(R10), Y3, Y3
 	VFMADD231PD Y3, Y2, Y1
 
-summed57:
+summed90:
 	VADDPD Y1, Y0, Y0
 	VPERM2F128 $32, Y0, Y0, Y1
 	VPERM2F128 $49, Y0, Y0, Y2
@@ -13779,41 +14103,47 @@ summed57:
 	VADDPD Y0, Y2, Y0
 	VXORPD Y1, Y1, Y1
 	VADDPD Y1, Y0, Y0
-	MOVQ product_cRow(AX), R9
+	MOVQ BX, R9
+	ADDQ $0, R9
+	MOVQ R9, R9
 	SHLQ $3, R9
-	IMULQ BX, R9
+	IMULQ product_cRow(AX), R9
 	ADDQ DI, R9
 	CMPQ product_update(AX), $0
-	JE skip59
+	JE skip92
 	VMOVSD (R9), X1
 	CMPQ product_update(AX), $2
-	JNE skip61
+	JNE skip94
 	VSUBPD X0, X1, X0
-	JMP done60
+	JMP done93
 
-skip61:
+skip94:
 	VADDPD X0, X1, X0
 
-done60:
+done93:
 
-skip59:
+skip92:
 	VMOVSD X0, (R9)
 	ADDQ $1, BX
-	JMP row53
+	JMP row86
 
-rows54:
+rows87:
 
-skip52:
+skip85:
 	CMPQ R8, $2
-	JNE skip62
+	JNE skip95
 	XORQ BX, BX
 
-row63:
-	CMPQ BX, product_rows(AX)
-	JGE rows64
-	MOVQ product_aRow(AX), R9
+row96:
+	MOVQ BX, R9
+	ADDQ $1, R9
+	CMPQ R9, product_rows(AX)
+	JG rows97
+	MOVQ BX, R9
+	ADDQ $0, R9
+	MOVQ R9, R9
 	SHLQ $3, R9
-	IMULQ BX, R9
+	IMULQ product_aRow(AX), R9
 	ADDQ product_a(AX), R9
 	VXORPD Y0, Y0, Y0
 	VXORPD Y1, Y1, Y1
@@ -13822,9 +14152,9 @@ row63:
 	MOVQ SI, R10
 	MOVQ product_depth(AX), R11
 	CMPQ R11, $8
-	JL skip65
+	JL skip98
 
-loop66:
+loop99:
 	VMOVUPD (R9), Y4
 	VMOVUPD (R10), Y5
 	VFMADD231PD Y5, Y4, Y0
@@ -13835,17 +14165,17 @@ loop66:
 	VFMADD231PD Y5, Y4, Y1
 	VMOVUPD 32(R10)(CX*1), Y5
 	VFMADD231PD Y5, Y4, Y3
-	ADDQ $64, R9
 	ADDQ $64, R10
+	ADDQ $64, R9
 	SUBQ $8, R11
 	CMPQ R11, $8
-	JGE loop66
+	JGE loop99
 
-skip65:
+skip98:
 	TESTQ R11, R11
-	JE summed67
+	JE summed100
 	CMPQ R11, $4
-	JGE skip68
+	JGE skip101
 	VMOVUPD (DX), Y4
 	VMASKMOVPD (R9), Y4, Y4
 	VMOVUPD (DX), Y5
@@ -13854,9 +14184,9 @@ skip65:
 	VMOVUPD (DX), Y5
 	VMASKMOVPD (R10)(CX*1), Y5, Y5
 	VFMADD231PD Y5, Y4, Y2
-	JMP summed67
+	JMP summed100
 
-skip68:
+skip101:
 	VMOVUPD (R9), Y4
 	VMOVUPD (R10), Y5
 	VFMADD231PD Y5, Y4, Y0
@@ -13864,7 +14194,7 @@ skip68:
 	VFMADD231PD Y5, Y4, Y2
 	SUBQ $4, R11
 	TESTQ R11, R11
-	JE summed67
+	JE summed100
 	VMOVUPD (DX), Y4
 	VMASKMOVPD 32(R9), Y4, Y4
 	VMOVUPD (DX), Y5
@@ -13874,7 +14204,7 @@ skip68:
 	VMASKMOVPD 32(R10)(CX*1), Y5, Y5
 	VFMADD231PD Y5, Y4, Y3
 
-summed67:
+summed100:
 	VADDPD Y1, Y0, Y0
 	VADDPD Y3, Y2, Y1
 	VPERM2F128 $32, Y0, Y0, Y2
@@ -13888,41 +14218,47 @@ summed67:
 	VADDPD Y0, Y2, Y0
 	VXORPD Y1, Y1, Y1
 	VADDPD Y1, Y0, Y0
-	MOVQ product_cRow(AX), R9
+	MOVQ BX, R9
+	ADDQ $0, R9
+	MOVQ R9, R9
 	SHLQ $3, R9
-	IMULQ BX, R9
+	IMULQ product_cRow(AX), R9
 	ADDQ DI, R9
 	CMPQ product_update(AX), $0
-	JE skip69
+	JE skip102
 	VMOVUPD (R9), X1
 	CMPQ product_update(AX), $2
-	JNE skip71
+	JNE skip104
 	VSUBPD X0, X1, X0
-	JMP done70
+	JMP done103
 
-skip71:
+skip104:
 	VADDPD X0, X1, X0
 
-done70:
+done103:
 
-skip69:
+skip102:
 	VMOVUPD X0, (R9)
 	ADDQ $1, BX
-	JMP row63
+	JMP row96
 
-rows64:
+rows97:
 
-skip62:
+skip95:
 	CMPQ R8, $3
-	JNE skip72
+	JNE skip105
 	XORQ BX, BX
 
-row73:
-	CMPQ BX, product_rows(AX)
-	JGE rows74
-	MOVQ product_aRow(AX), R8
+row106:
+	MOVQ BX, R8
+	ADDQ $1, R8
+	CMPQ R8, product_rows(AX)
+	JG rows107
+	MOVQ BX, R8
+	ADDQ $0, R8
+	MOVQ R8, R8
 	SHLQ $3, R8
-	IMULQ BX, R8
+	IMULQ product_aRow(AX), R8
 	ADDQ product_a(AX), R8
 	VXORPD Y0, Y0, Y0
 	VXORPD Y1, Y1, Y1
@@ -13933,9 +14269,9 @@ row73:
 	MOVQ SI, R9
 	MOVQ product_depth(AX), R10
 	CMPQ R10, $8
-	JL skip75
+	JL skip108
 
-loop76:
+loop109:
 	VMOVUPD (R8), Y6
 	VMOVUPD (R9), Y7
 	VFMADD231PD Y7, Y6, Y0
@@ -13950,17 +14286,17 @@ loop76:
 	VFMADD231PD Y7, Y6, Y3
 	VMOVUPD 32(R9)(CX*2), Y7
 	VFMADD231PD Y7, Y6, Y5
-	ADDQ $64, R8
 	ADDQ $64, R9
+	ADDQ $64, R8
 	SUBQ $8, R10
 	CMPQ R10, $8
-	JGE loop76
+	JGE loop109
 
-skip75:
+skip108:
 	TESTQ R10, R10
-	JE summed77
+	JE summed110
 	CMPQ R10, $4
-	JGE skip78
+	JGE skip111
 	VMOVUPD (DX), Y6
 	VMASKMOVPD (R8), Y6, Y6
 	VMOVUPD (DX), Y7
@@ -13972,9 +14308,9 @@ skip75:
 	VMOVUPD (DX), Y7
 	VMASKMOVPD (R9)(CX*2), Y7, Y7
 	VFMADD231PD Y7, Y6, Y4
-	JMP summed77
+	JMP summed110
 
-skip78:
+skip111:
 	VMOVUPD (R8), Y6
 	VMOVUPD (R9), Y7
 	VFMADD231PD Y7, Y6, Y0
@@ -13984,7 +14320,7 @@ skip78:
 	VFMADD231PD Y7, Y6, Y4
 	SUBQ $4, R10
 	TESTQ R10, R10
-	JE summed77
+	JE summed110
 	VMOVUPD (DX), Y6
 	VMASKMOVPD 32(R8), Y6, Y6
 	VMOVUPD (DX), Y7
@@ -13997,7 +14333,7 @@ skip78:
 	VMASKMOVPD 32(R9)(CX*2), Y7, Y7
 	VFMADD231PD Y7, Y6, Y5
 
-summed77:
+summed110:
 	VADDPD Y1, Y0, Y0
 	VADDPD Y3, Y2, Y1
 	VADDPD Y5, Y4, Y2
@@ -14012,47 +14348,49 @@ summed77:
 	VADDPD Y0, Y1, Y0
 	VXORPD Y1, Y1, Y1
 	VADDPD Y1, Y0, Y0
-	MOVQ product_cRow(AX), R8
+	MOVQ BX, R8
+	ADDQ $0, R8
+	MOVQ R8, R8
 	SHLQ $3, R8
-	IMULQ BX, R8
+	IMULQ product_cRow(AX), R8
 	ADDQ DI, R8
 	VEXTRACTF128 $1, Y0, X1
 	CMPQ product_update(AX), $0
-	JE skip79
+	JE skip112
 	VMOVUPD (R8), X2
 	CMPQ product_update(AX), $2
-	JNE skip81
+	JNE skip114
 	VSUBPD X0, X2, X0
-	JMP done80
+	JMP done113
 
-skip81:
+skip114:
 	VADDPD X0, X2, X0
 
-done80:
+done113:
 
-skip79:
+skip112:
 	VMOVUPD X0, (R8)
 	CMPQ product_update(AX), $0
-	JE skip82
+	JE skip115
 	VMOVSD 16(R8), X0
 	CMPQ product_update(AX), $2
-	JNE skip84
+	JNE skip117
 	VSUBPD X1, X0, X1
-	JMP done83
+	JMP done116
 
-skip84:
+skip117:
 	VADDPD X1, X0, X1
 
-done83:
+done116:
 
-skip82:
+skip115:
 	VMOVSD X1, 16(R8)
 	ADDQ $1, BX
-	JMP row73
+	JMP row106
 
-rows74:
+rows107:
 
-skip72:
+skip105:
 	VZEROUPPER
 	RET
 
@@ -14079,11 +14417,171 @@ loop2:
 	XORQ R8, R8
 
 row3:
-	CMPQ R8, product_rows(AX)
-	JGE rows4
-	MOVQ product_aRow(AX), R9
+	MOVQ R8, R9
+	ADDQ $2, R9
+	CMPQ R9, product_rows(AX)
+	JG rows4
+	MOVQ R8, R9
+	ADDQ $0, R9
+	MOVQ R9, R9
 	SHLQ $3, R9
-	IMULQ R8, R9
+	IMULQ product_aRow(AX), R9
+	ADDQ product_a(AX), R9
+	MOVQ R8, R10
+	ADDQ $1, R10
+	MOVQ R10, R10
+	SHLQ $3, R10
+	IMULQ product_aRow(AX), R10
+	ADDQ product_a(AX), R10
+	VXORPD Z0, Z0, Z0
+	VXORPD Z1, Z1, Z1
+	VXORPD Z2, Z2, Z2
+	VXORPD Z3, Z3, Z3
+	VXORPD Z4, Z4, Z4
+	VXORPD Z5, Z5, Z5
+	VXORPD Z6, Z6, Z6
+	VXORPD Z7, Z7, Z7
+	MOVQ BX, R11
+	MOVQ product_depth(AX), R12
+	CMPQ R12, $8
+	JL skip5
+
+loop6:
+	VMOVUPD (R9), Z8
+	VMOVUPD (R10), Z9
+	VMOVUPD (R11), Z10
+	VFMADD231PD Z10, Z8, Z0
+	VFMADD231PD Z10, Z9, Z4
+	VMOVUPD (R11)(CX*1), Z10
+	VFMADD231PD Z10, Z8, Z1
+	VFMADD231PD Z10, Z9, Z5
+	VMOVUPD (R11)(CX*2), Z10
+	VFMADD231PD Z10, Z8, Z2
+	VFMADD231PD Z10, Z9, Z6
+	VMOVUPD (R11)(DX*1), Z10
+	VFMADD231PD Z10, Z8, Z3
+	VFMADD231PD Z10, Z9, Z7
+	ADDQ $64, R11
+	ADDQ $64, R9
+	ADDQ $64, R10
+	SUBQ $8, R12
+	CMPQ R12, $8
+	JGE loop6
+
+skip5:
+	TESTQ R12, R12
+	JE summed7
+	VMOVUPD.Z (R9), K1, Z8
+	VMOVUPD.Z (R10), K1, Z9
+	VMOVUPD.Z (R11), K1, Z10
+	VFMADD231PD Z10, Z8, Z0
+	VFMADD231PD Z10, Z9, Z4
+	VMOVUPD.Z (R11)(CX*1), K1, Z10
+	VFMADD231PD Z10, Z8, Z1
+	VFMADD231PD Z10, Z9, Z5
+	VMOVUPD.Z (R11)(CX*2), K1, Z10
+	VFMADD231PD Z10, Z8, Z2
+	VFMADD231PD Z10, Z9, Z6
+	VMOVUPD.Z (R11)(DX*1), K1, Z10
+	VFMADD231PD Z10, Z8, Z3
+	VFMADD231PD Z10, Z9, Z7
+
+summed7:
+	VEXTRACTF64X4 $1, Z0, Y8
+	VADDPD Y8, Y0, Y0
+	VEXTRACTF64X4 $1, Z1, Y8
+	VADDPD Y8, Y1, Y1
+	VEXTRACTF64X4 $1, Z2, Y8
+	VADDPD Y8, Y2, Y2
+	VEXTRACTF64X4 $1, Z3, Y8
+	VADDPD Y8, Y3, Y3
+	VPERM2F128 $32, Y2, Y0, Y8
+	VPERM2F128 $49, Y2, Y0, Y0
+	VADDPD Y0, Y8, Y0
+	VPERM2F128 $32, Y3, Y1, Y2
+	VPERM2F128 $49, Y3, Y1, Y1
+	VADDPD Y1, Y2, Y1
+	VUNPCKLPD Y1, Y0, Y2
+	VUNPCKHPD Y1, Y0, Y0
+	VADDPD Y0, Y2, Y0
+	VXORPD Y1, Y1, Y1
+	VADDPD Y1, Y0, Y0
+	MOVQ R8, R9
+	ADDQ $0, R9
+	MOVQ R9, R9
+	SHLQ $3, R9
+	IMULQ product_cRow(AX), R9
+	ADDQ SI, R9
+	CMPQ product_update(AX), $0
+	JE skip8
+	VMOVUPD (R9), Y1
+	CMPQ product_update(AX), $2
+	JNE skip10
+	VSUBPD Y0, Y1, Y0
+	JMP done9
+
+skip10:
+	VADDPD Y0, Y1, Y0
+
+done9:
+
+skip8:
+	VMOVUPD Y0, (R9)
+	VEXTRACTF64X4 $1, Z4, Y0
+	VADDPD Y0, Y4, Y0
+	VEXTRACTF64X4 $1, Z5, Y1
+	VADDPD Y1, Y5, Y1
+	VEXTRACTF64X4 $1, Z6, Y2
+	VADDPD Y2, Y6, Y2
+	VEXTRACTF64X4 $1, Z7, Y3
+	VADDPD Y3, Y7, Y3
+	VPERM2F128 $32, Y2, Y0, Y4
+	VPERM2F128 $49, Y2, Y0, Y0
+	VADDPD Y0, Y4, Y0
+	VPERM2F128 $32, Y3, Y1, Y2
+	VPERM2F128 $49, Y3, Y1, Y1
+	VADDPD Y1, Y2, Y1
+	VUNPCKLPD Y1, Y0, Y2
+	VUNPCKHPD Y1, Y0, Y0
+	VADDPD Y0, Y2, Y0
+	VXORPD Y1, Y1, Y1
+	VADDPD Y1, Y0, Y0
+	MOVQ R8, R9
+	ADDQ $1, R9
+	MOVQ R9, R9
+	SHLQ $3, R9
+	IMULQ product_cRow(AX), R9
+	ADDQ SI, R9
+	CMPQ product_update(AX), $0
+	JE skip11
+	VMOVUPD (R9), Y1
+	CMPQ product_update(AX), $2
+	JNE skip13
+	VSUBPD Y0, Y1, Y0
+	JMP done12
+
+skip13:
+	VADDPD Y0, Y1, Y0
+
+done12:
+
+skip11:
+	VMOVUPD Y0, (R9)
+	ADDQ $2, R8
+	JMP row3
+
+rows4:
+
+row14:
+	MOVQ R8, R9
+	ADDQ $1, R9
+	CMPQ R9, product_rows(AX)
+	JG rows15
+	MOVQ R8, R9
+	ADDQ $0, R9
+	MOVQ R9, R9
+	SHLQ $3, R9
+	IMULQ product_aRow(AX), R9
 	ADDQ product_a(AX), R9
 	VXORPD Z0, Z0, Z0
 	VXORPD Z1, Z1, Z1
@@ -14092,9 +14590,9 @@ row3:
 	MOVQ BX, R10
 	MOVQ product_depth(AX), R11
 	CMPQ R11, $8
-	JL skip5
+	JL skip16
 
-loop6:
+loop17:
 	VMOVUPD (R9), Z4
 	VMOVUPD (R10), Z5
 	VFMADD231PD Z5, Z4, Z0
@@ -14104,15 +14602,15 @@ loop6:
 	VFMADD231PD Z5, Z4, Z2
 	VMOVUPD (R10)(DX*1), Z5
 	VFMADD231PD Z5, Z4, Z3
-	ADDQ $64, R9
 	ADDQ $64, R10
+	ADDQ $64, R9
 	SUBQ $8, R11
 	CMPQ R11, $8
-	JGE loop6
+	JGE loop17
 
-skip5:
+skip16:
 	TESTQ R11, R11
-	JE summed7
+	JE summed18
 	VMOVUPD.Z (R9), K1, Z4
 	VMOVUPD.Z (R10), K1, Z5
 	VFMADD231PD Z5, Z4, Z0
@@ -14123,7 +14621,7 @@ skip5:
 	VMOVUPD.Z (R10)(DX*1), K1, Z5
 	VFMADD231PD Z5, Z4, Z3
 
-summed7:
+summed18:
 	VEXTRACTF64X4 $1, Z0, Y4
 	VADDPD Y4, Y0, Y0
 	VEXTRACTF64X4 $1, Z1, Y4
@@ -14143,29 +14641,31 @@ summed7:
 	VADDPD Y0, Y2, Y0
 	VXORPD Y1, Y1, Y1
 	VADDPD Y1, Y0, Y0
-	MOVQ product_cRow(AX), R9
+	MOVQ R8, R9
+	ADDQ $0, R9
+	MOVQ R9, R9
 	SHLQ $3, R9
-	IMULQ R8, R9
+	IMULQ product_cRow(AX), R9
 	ADDQ SI, R9
 	CMPQ product_update(AX), $0
-	JE skip8
+	JE skip19
 	VMOVUPD (R9), Y1
 	CMPQ product_update(AX), $2
-	JNE skip10
+	JNE skip21
 	VSUBPD Y0, Y1, Y0
-	JMP done9
+	JMP done20
 
-skip10:
+skip21:
 	VADDPD Y0, Y1, Y0
 
-done9:
+done20:
 
-skip8:
+skip19:
 	VMOVUPD Y0, (R9)
 	ADDQ $1, R8
-	JMP row3
+	JMP row14
 
-rows4:
+rows15:
 	LEAQ (BX)(CX*4), BX
 	ADDQ $32, SI
 	SUBQ $4, DI
@@ -14174,40 +14674,44 @@ rows4:
 
 skip1:
 	CMPQ DI, $1
-	JNE skip11
+	JNE skip22
 	XORQ DX, DX
 
-row12:
-	CMPQ DX, product_rows(AX)
-	JGE rows13
-	MOVQ product_aRow(AX), R8
+row23:
+	MOVQ DX, R8
+	ADDQ $1, R8
+	CMPQ R8, product_rows(AX)
+	JG rows24
+	MOVQ DX, R8
+	ADDQ $0, R8
+	MOVQ R8, R8
 	SHLQ $3, R8
-	IMULQ DX, R8
+	IMULQ product_aRow(AX), R8
 	ADDQ product_a(AX), R8
 	VXORPD Z0, Z0, Z0
 	MOVQ BX, R9
 	MOVQ product_depth(AX), R10
 	CMPQ R10, $8
-	JL skip14
+	JL skip25
 
-loop15:
+loop26:
 	VMOVUPD (R8), Z1
 	VMOVUPD (R9), Z2
 	VFMADD231PD Z2, Z1, Z0
-	ADDQ $64, R8
 	ADDQ $64, R9
+	ADDQ $64, R8
 	SUBQ $8, R10
 	CMPQ R10, $8
-	JGE loop15
+	JGE loop26
 
-skip14:
+skip25:
 	TESTQ R10, R10
-	JE summed16
+	JE summed27
 	VMOVUPD.Z (R8), K1, Z1
 	VMOVUPD.Z (R9), K1, Z2
 	VFMADD231PD Z2, Z1, Z0
 
-summed16:
+summed27:
 	VEXTRACTF64X4 $1, Z0, Y1
 	VADDPD Y1, Y0, Y0
 	VPERM2F128 $32, Y0, Y0, Y1
@@ -14221,71 +14725,77 @@ summed16:
 	VADDPD Y0, Y2, Y0
 	VXORPD Y1, Y1, Y1
 	VADDPD Y1, Y0, Y0
-	MOVQ product_cRow(AX), R8
+	MOVQ DX, R8
+	ADDQ $0, R8
+	MOVQ R8, R8
 	SHLQ $3, R8
-	IMULQ DX, R8
+	IMULQ product_cRow(AX), R8
 	ADDQ SI, R8
 	CMPQ product_update(AX), $0
-	JE skip17
+	JE skip28
 	VMOVSD (R8), X1
 	CMPQ product_update(AX), $2
-	JNE skip19
+	JNE skip30
 	VSUBPD X0, X1, X0
-	JMP done18
+	JMP done29
 
-skip19:
+skip30:
 	VADDPD X0, X1, X0
 
-done18:
+done29:
 
-skip17:
+skip28:
 	VMOVSD X0, (R8)
 	ADDQ $1, DX
-	JMP row12
+	JMP row23
 
-rows13:
+rows24:
 
-skip11:
+skip22:
 	CMPQ DI, $2
-	JNE skip20
+	JNE skip31
 	XORQ DX, DX
 
-row21:
-	CMPQ DX, product_rows(AX)
-	JGE rows22
-	MOVQ product_aRow(AX), R8
+row32:
+	MOVQ DX, R8
+	ADDQ $1, R8
+	CMPQ R8, product_rows(AX)
+	JG rows33
+	MOVQ DX, R8
+	ADDQ $0, R8
+	MOVQ R8, R8
 	SHLQ $3, R8
-	IMULQ DX, R8
+	IMULQ product_aRow(AX), R8
 	ADDQ product_a(AX), R8
 	VXORPD Z0, Z0, Z0
 	VXORPD Z1, Z1, Z1
 	MOVQ BX, R9
 	MOVQ product_depth(AX), R10
 	CMPQ R10, $8
-	JL skip23
+	JL skip34
 
-loop24:
+loop35:
 	VMOVUPD (R8), Z2
 	VMOVUPD (R9), Z3
 	VFMADD231PD Z3, Z2, Z0
 	VMOVUPD (R9)(CX*1), Z3
 	VFMADD231PD Z3, Z2, Z1
-	ADDQ $64, R8
 	ADDQ $64, R9
+	ADDQ $64, R8
 	SUBQ $8, R10
 	CMPQ R10, $8
-	JGE loop24
+	JGE loop35
 
-skip23:
+skip34:
 	TESTQ R10, R10
-	JE summed25
+	JE summed36
 	VMOVUPD.Z (R8), K1, Z2
 	VMOVUPD.Z (R9), K1, Z3
 	VFMADD231PD Z3, Z2, Z0
 	VMOVUPD.Z (R9)(CX*1), K1, Z3
 	VFMADD231PD Z3, Z2, Z1
 
-summed25:
+summed36:
 	VEXTRACTF64X4 $1, Z0, Y2
 	VADDPD Y2, Y0, Y0
 	VEXTRACTF64X4 $1, Z1, Y2
@@ -14301,41 +14811,47 @@ summed25:
 	VADDPD Y0, Y2, Y0
 	VXORPD Y1, Y1, Y1
 	VADDPD Y1, Y0, Y0
-	MOVQ product_cRow(AX), R8
+	MOVQ DX, R8
+	ADDQ $0, R8
+	MOVQ R8, R8
 	SHLQ $3, R8
-	IMULQ DX, R8
+	IMULQ product_cRow(AX), R8
 	ADDQ SI, R8
 	CMPQ product_update(AX), $0
-	JE skip26
+	JE skip37
 	VMOVUPD (R8), X1
 	CMPQ product_update(AX), $2
-	JNE skip28
+	JNE skip39
 	VSUBPD X0, X1, X0
-	JMP done27
+	JMP done38
 
-skip28:
+skip39:
 	VADDPD X0, X1, X0
 
-done27:
+done38:
 
-skip26:
+skip37:
 	VMOVUPD X0, (R8)
 	ADDQ $1, DX
-	JMP row21
+	JMP row32
 
-rows22:
+rows33:
 
-skip20:
+skip31:
 	CMPQ DI, $3
-	JNE skip29
+	JNE skip40
 	XORQ DX, DX
 
-row30:
-	CMPQ DX, product_rows(AX)
-	JGE rows31
-	MOVQ product_aRow(AX), DI
+row41:
+	MOVQ DX, DI
+	ADDQ $1, DI
+	CMPQ DI, product_rows(AX)
+	JG rows42
+	MOVQ DX, DI
+	ADDQ $0, DI
+	MOVQ DI, DI
 	SHLQ $3, DI
-	IMULQ DX, DI
+	IMULQ product_aRow(AX), DI
 	ADDQ product_a(AX), DI
 	VXORPD Z0, Z0, Z0
 	VXORPD Z1, Z1, Z1
@@ -14343,9 +14859,9 @@ row30:
 	MOVQ BX, R8
 	MOVQ product_depth(AX), R9
 	CMPQ R9, $8
-	JL skip32
+	JL skip43
 
-loop33:
+loop44:
 	VMOVUPD (DI), Z3
 	VMOVUPD (R8), Z4
 	VFMADD231PD Z4, Z3, Z0
@@ -14353,15 +14869,15 @@ loop33:
 	VFMADD231PD Z4, Z3, Z1
 	VMOVUPD (R8)(CX*2), Z4
 	VFMADD231PD Z4, Z3, Z2
-	ADDQ $64, DI
 	ADDQ $64, R8
+	ADDQ $64, DI
 	SUBQ $8, R9
 	CMPQ R9, $8
-	JGE loop33
+	JGE loop44
 
-skip32:
+skip43:
 	TESTQ R9, R9
-	JE summed34
+	JE summed45
 	VMOVUPD.Z (DI), K1, Z3
 	VMOVUPD.Z (R8), K1, Z4
 	VFMADD231PD Z4, Z3, Z0
@@ -14370,7 +14886,7 @@ skip32:
 	VMOVUPD.Z (R8)(CX*2), K1, Z4
 	VFMADD231PD Z4, Z3, Z2
 
-summed34:
+summed45:
 	VEXTRACTF64X4 $1, Z0, Y3
 	VADDPD Y3, Y0, Y0
 	VEXTRACTF64X4 $1, Z1, Y3
@@ -14388,47 +14904,49 @@ summed34:
 	VADDPD Y0, Y1, Y0
 	VXORPD Y1, Y1, Y1
 	VADDPD Y1, Y0, Y0
-	MOVQ product_cRow(AX), DI
+	MOVQ DX, DI
+	ADDQ $0, DI
+	MOVQ DI, DI
 	SHLQ $3, DI
-	IMULQ DX, DI
+	IMULQ product_cRow(AX), DI
 	ADDQ SI, DI
 	VEXTRACTF128 $1, Y0, X1
 	CMPQ product_update(AX), $0
-	JE skip35
+	JE skip46
 	VMOVUPD (DI), X2
 	CMPQ product_update(AX), $2
-	JNE skip37
+	JNE skip48
 	VSUBPD X0, X2, X0
-	JMP done36
+	JMP done47
 
-skip37:
+skip48:
 	VADDPD X0, X2, X0
 
-done36:
+done47:
 
-skip35:
+skip46:
 	VMOVUPD X0, (DI)
 	CMPQ product_update(AX), $0
-	JE skip38
+	JE skip49
 	VMOVSD 16(DI), X0
 	CMPQ product_update(AX), $2
-	JNE skip40
+	JNE skip51
 	VSUBPD X1, X0, X1
-	JMP done39
+	JMP done50
 
-skip40:
+skip51:
 	VADDPD X1, X0, X1
 
-done39:
+done50:
 
-skip38:
+skip49:
 	VMOVSD X1, 16(DI)
 	ADDQ $1, DX
-	JMP row30
+	JMP row41
 
-rows31:
+rows42:
 
-skip29:
+skip40:
 	VZEROUPPER
 	RET
 

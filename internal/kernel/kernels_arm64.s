@@ -11258,14 +11258,27 @@ loop2:
 	MOVD $0, R7
 
 row3:
-	MOVD product_rows(R0), R8
-	CMP R8, R7
-	BGE rows4
-	MOVD product_aRow(R0), R8
+	MOVD R7, R8
+	ADD $2, R8
+	MOVD product_rows(R0), R9
+	CMP R9, R8
+	BGT rows4
+	MOVD R7, R8
+	ADD $0, R8
+	MOVD R8, R8
 	LSL $3, R8
-	MUL R7, R8
+	MOVD product_aRow(R0), R9
+	MUL R9, R8
 	MOVD product_a(R0), R9
 	ADD R9, R8
+	MOVD R7, R9
+	ADD $1, R9
+	MOVD R9, R9
+	LSL $3, R9
+	MOVD product_aRow(R0), R10
+	MUL R10, R9
+	MOVD product_a(R0), R10
+	ADD R10, R9
 	VMOVI $0, V0.B16
 	VMOVI $0, V1.B16
 	VMOVI $0, V2.B16
@@ -11282,51 +11295,48 @@ row3:
 	VMOVI $0, V13.B16
 	VMOVI $0, V14.B16
 	VMOVI $0, V15.B16
-	MOVD R4, R9
-	MOVD product_depth(R0), R10
-	CMP $8, R10
+	MOVD R4, R10
+	MOVD product_depth(R0), R11
+	CMP $8, R11
 	BLT skip5
 
 loop6:
 	FLDPQ (R8), (F16, F17)
 	FLDPQ (R9), (F18, F19)
-	VFMLA V18.D2, V16.D2, V0.D2
-	VFMLA V19.D2, V17.D2, V1.D2
-	ADD R2, R9, R11
-	FLDPQ (R11), (F18, F19)
-	VFMLA V18.D2, V16.D2, V4.D2
-	VFMLA V19.D2, V17.D2, V5.D2
-	ADD R2<<1, R9, R12
-	FLDPQ (R12), (F18, F19)
-	VFMLA V18.D2, V16.D2, V8.D2
-	VFMLA V19.D2, V17.D2, V9.D2
-	ADD R3, R9, R13
-	FLDPQ (R13), (F18, F19)
-	VFMLA V18.D2, V16.D2, V12.D2
-	VFMLA V19.D2, V17.D2, V13.D2
+	FLDPQ (R10), (F20, F21)
+	VFMLA V20.D2, V16.D2, V0.D2
+	VFMLA V21.D2, V17.D2, V1.D2
+	VFMLA V20.D2, V18.D2, V8.D2
+	VFMLA V21.D2, V19.D2, V9.D2
+	ADD R2, R10, R12
+	FLDPQ (R12), (F20, F21)
+	VFMLA V20.D2, V16.D2, V4.D2
+	VFMLA V21.D2, V17.D2, V5.D2
+	VFMLA V20.D2, V18.D2, V12.D2
+	VFMLA V21.D2, V19.D2, V13.D2
 	FLDPQ 32(R8), (F16, F17)
 	FLDPQ 32(R9), (F18, F19)
-	VFMLA V18.D2, V16.D2, V2.D2
-	VFMLA V19.D2, V17.D2, V3.D2
-	FLDPQ 32(R11), (F18, F19)
-	VFMLA V18.D2, V16.D2, V6.D2
-	VFMLA V19.D2, V17.D2, V7.D2
-	FLDPQ 32(R12), (F18, F19)
-	VFMLA V18.D2, V16.D2, V10.D2
-	VFMLA V19.D2, V17.D2, V11.D2
-	FLDPQ 32(R13), (F18, F19)
-	VFMLA V18.D2, V16.D2, V14.D2
-	VFMLA V19.D2, V17.D2, V15.D2
+	FLDPQ 32(R10), (F20, F21)
+	VFMLA V20.D2, V16.D2, V2.D2
+	VFMLA V21.D2, V17.D2, V3.D2
+	VFMLA V20.D2, V18.D2, V10.D2
+	VFMLA V21.D2, V19.D2, V11.D2
+	FLDPQ 32(R12), (F20, F21)
+	VFMLA V20.D2, V16.D2, V6.D2
+	VFMLA V21.D2, V17.D2, V7.D2
+	VFMLA V20.D2, V18.D2, V14.D2
+	VFMLA V21.D2, V19.D2, V15.D2
+	ADD $64, R10
 	ADD $64, R8
 	ADD $64, R9
-	SUB $8, R10
-	CMP $8, R10
+	SUB $8, R11
+	CMP $8, R11
 	BGE loop6
 
 skip5:
-	CMP $0, R10
+	CMP $0, R11
 	BEQ summed7
-	CMP $4, R10
+	CMP $4, R11
 	BGE skip8
 	VMOVI $0, V16.B16
 	CMP $1, R1
@@ -11358,170 +11368,133 @@ skip13:
 skip14:
 
 done12:
-	VFMLA V19.D2, V17.D2, V0.D2
-	VFMLA V18.D2, V16.D2, V1.D2
-	ADD R2, R9, R8
-	VMOVI $0, V18.B16
+	VMOVI $0, V20.B16
 	CMP $1, R1
 	BNE skip16
-	FMOVD (R8), F19
+	FMOVD (R10), F21
 	JMP done15
 
 skip16:
-	FMOVQ (R8), F19
+	FMOVQ (R10), F21
 	CMP $3, R1
 	BNE skip17
-	FMOVD 16(R8), F18
+	FMOVD 16(R10), F20
 
 skip17:
 
 done15:
-	VFMLA V19.D2, V17.D2, V4.D2
-	VFMLA V18.D2, V16.D2, V5.D2
-	ADD R2<<1, R9, R8
-	VMOVI $0, V18.B16
+	VFMLA V21.D2, V17.D2, V0.D2
+	VFMLA V20.D2, V16.D2, V1.D2
+	VFMLA V21.D2, V19.D2, V8.D2
+	VFMLA V20.D2, V18.D2, V9.D2
+	ADD R2, R10, R8
+	VMOVI $0, V20.B16
 	CMP $1, R1
 	BNE skip19
-	FMOVD (R8), F19
+	FMOVD (R8), F21
 	JMP done18
 
 skip19:
-	FMOVQ (R8), F19
+	FMOVQ (R8), F21
 	CMP $3, R1
 	BNE skip20
-	FMOVD 16(R8), F18
+	FMOVD 16(R8), F20
 
 skip20:
 
 done18:
-	VFMLA V19.D2, V17.D2, V8.D2
-	VFMLA V18.D2, V16.D2, V9.D2
-	ADD R3, R9, R8
-	VMOVI $0, V18.B16
-	CMP $1, R1
-	BNE skip22
-	FMOVD (R8), F19
-	JMP done21
-
-skip22:
-	FMOVQ (R8), F19
-	CMP $3, R1
-	BNE skip23
-	FMOVD 16(R8), F18
-
-skip23:
-
-done21:
-	VFMLA V19.D2, V17.D2, V12.D2
-	VFMLA V18.D2, V16.D2, V13.D2
+	VFMLA V21.D2, V17.D2, V4.D2
+	VFMLA V20.D2, V16.D2, V5.D2
+	VFMLA V21.D2, V19.D2, V12.D2
+	VFMLA V20.D2, V18.D2, V13.D2
 	JMP summed7
 
 skip8:
 	FLDPQ (R8), (F16, F17)
 	FLDPQ (R9), (F18, F19)
-	VFMLA V18.D2, V16.D2, V0.D2
-	VFMLA V19.D2, V17.D2, V1.D2
-	ADD R2, R9, R11
-	FLDPQ (R11), (F18, F19)
-	VFMLA V18.D2, V16.D2, V4.D2
-	VFMLA V19.D2, V17.D2, V5.D2
-	ADD R2<<1, R9, R11
-	FLDPQ (R11), (F18, F19)
-	VFMLA V18.D2, V16.D2, V8.D2
-	VFMLA V19.D2, V17.D2, V9.D2
-	ADD R3, R9, R11
-	FLDPQ (R11), (F18, F19)
-	VFMLA V18.D2, V16.D2, V12.D2
-	VFMLA V19.D2, V17.D2, V13.D2
-	SUB $4, R10
-	CMP $0, R10
+	FLDPQ (R10), (F20, F21)
+	VFMLA V20.D2, V16.D2, V0.D2
+	VFMLA V21.D2, V17.D2, V1.D2
+	VFMLA V20.D2, V18.D2, V8.D2
+	VFMLA V21.D2, V19.D2, V9.D2
+	ADD R2, R10, R12
+	FLDPQ (R12), (F20, F21)
+	VFMLA V20.D2, V16.D2, V4.D2
+	VFMLA V21.D2, V17.D2, V5.D2
+	VFMLA V20.D2, V18.D2, V12.D2
+	VFMLA V21.D2, V19.D2, V13.D2
+	SUB $4, R11
+	CMP $0, R11
 	BEQ summed7
 	VMOVI $0, V16.B16
 	CMP $1, R1
-	BNE skip25
+	BNE skip22
 	FMOVD 32(R8), F17
+	JMP done21
+
+skip22:
+	FMOVQ 32(R8), F17
+	CMP $3, R1
+	BNE skip23
+	FMOVD 48(R8), F16
+
+skip23:
+
+done21:
+	VMOVI $0, V18.B16
+	CMP $1, R1
+	BNE skip25
+	FMOVD 32(R9), F19
 	JMP done24
 
 skip25:
-	FMOVQ 32(R8), F17
+	FMOVQ 32(R9), F19
 	CMP $3, R1
 	BNE skip26
-	FMOVD 48(R8), F16
+	FMOVD 48(R9), F18
 
 skip26:
 
 done24:
-	VMOVI $0, V18.B16
+	VMOVI $0, V20.B16
 	CMP $1, R1
 	BNE skip28
-	FMOVD 32(R9), F19
+	FMOVD 32(R10), F21
 	JMP done27
 
 skip28:
-	FMOVQ 32(R9), F19
+	FMOVQ 32(R10), F21
 	CMP $3, R1
 	BNE skip29
-	FMOVD 48(R9), F18
+	FMOVD 48(R10), F20
 
 skip29:
 
 done27:
-	VFMLA V19.D2, V17.D2, V2.D2
-	VFMLA V18.D2, V16.D2, V3.D2
-	ADD R2, R9, R8
-	VMOVI $0, V18.B16
+	VFMLA V21.D2, V17.D2, V2.D2
+	VFMLA V20.D2, V16.D2, V3.D2
+	VFMLA V21.D2, V19.D2, V10.D2
+	VFMLA V20.D2, V18.D2, V11.D2
+	ADD R2, R10, R8
+	VMOVI $0, V20.B16
 	CMP $1, R1
 	BNE skip31
-	FMOVD 32(R8), F19
+	FMOVD 32(R8), F21
 	JMP done30
 
 skip31:
-	FMOVQ 32(R8), F19
+	FMOVQ 32(R8), F21
 	CMP $3, R1
 	BNE skip32
-	FMOVD 48(R8), F18
+	FMOVD 48(R8), F20
 
 skip32:
 
 done30:
-	VFMLA V19.D2, V17.D2, V6.D2
-	VFMLA V18.D2, V16.D2, V7.D2
-	ADD R2<<1, R9, R8
-	VMOVI $0, V18.B16
-	CMP $1, R1
-	BNE skip34
-	FMOVD 32(R8), F19
-	JMP done33
-
-skip34:
-	FMOVQ 32(R8), F19
-	CMP $3, R1
-	BNE skip35
-	FMOVD 48(R8), F18
-
-skip35:
-
-done33:
-	VFMLA V19.D2, V17.D2, V10.D2
-	VFMLA V18.D2, V16.D2, V11.D2
-	ADD R3, R9, R8
-	VMOVI $0, V18.B16
-	CMP $1, R1
-	BNE skip37
-	FMOVD 32(R8), F19
-	JMP done36
-
-skip37:
-	FMOVQ 32(R8), F19
-	CMP $3, R1
-	BNE skip38
-	FMOVD 48(R8), F18
-
-skip38:
-
-done36:
-	VFMLA V19.D2, V17.D2, V14.D2
-	VFMLA V18.D2, V16.D2, V15.D2
+	VFMLA V21.D2, V17.D2, V6.D2
+	VFMLA V20.D2, V16.D2, V7.D2
+	VFMLA V21.D2, V19.D2, V14.D2
+	VFMLA V20.D2, V18.D2, V15.D2
 
 summed7:
 	WORD $0x4e62d400 // fadd v0.2d, v0.2d, v2.2d
@@ -11546,33 +11519,691 @@ summed7:
 	VMOVI $0, V3.B16
 	WORD $0x4e62d400 // fadd v0.2d, v0.2d, v2.2d
 	WORD $0x4e63d421 // fadd v1.2d, v1.2d, v3.2d
-	MOVD product_cRow(R0), R8
+	MOVD R7, R8
+	ADD $0, R8
+	MOVD R8, R8
 	LSL $3, R8
-	MUL R7, R8
+	MOVD product_cRow(R0), R9
+	MUL R9, R8
 	ADD R5, R8
 	MOVD product_update(R0), R9
 	CMP $0, R9
-	BEQ skip39
-	FLDPQ (R8), (F2, F3)
+	BEQ skip33
+	FMOVQ (R8), F2
 	MOVD product_update(R0), R9
 	CMP $2, R9
-	BNE skip41
+	BNE skip35
 	WORD $0x4ee0d440 // fsub v0.2d, v2.2d, v0.2d
-	WORD $0x4ee1d461 // fsub v1.2d, v3.2d, v1.2d
-	JMP done40
+	JMP done34
 
-skip41:
+skip35:
 	WORD $0x4e60d440 // fadd v0.2d, v2.2d, v0.2d
-	WORD $0x4e61d461 // fadd v1.2d, v3.2d, v1.2d
 
-done40:
+done34:
+
+skip33:
+	FMOVQ F0, (R8)
+	MOVD R7, R8
+	ADD $1, R8
+	MOVD R8, R8
+	LSL $3, R8
+	MOVD product_cRow(R0), R9
+	MUL R9, R8
+	ADD R5, R8
+	MOVD product_update(R0), R9
+	CMP $0, R9
+	BEQ skip36
+	FMOVQ (R8), F0
+	MOVD product_update(R0), R9
+	CMP $2, R9
+	BNE skip38
+	WORD $0x4ee1d401 // fsub v1.2d, v0.2d, v1.2d
+	JMP done37
+
+skip38:
+	WORD $0x4e61d401 // fadd v1.2d, v0.2d, v1.2d
+
+done37:
+
+skip36:
+	FMOVQ F1, (R8)
+	MOVD R7, R8
+	ADD $0, R8
+	MOVD R8, R8
+	LSL $3, R8
+	MOVD product_aRow(R0), R9
+	MUL R9, R8
+	MOVD product_a(R0), R9
+	ADD R9, R8
+	MOVD R7, R9
+	ADD $1, R9
+	MOVD R9, R9
+	LSL $3, R9
+	MOVD product_aRow(R0), R10
+	MUL R10, R9
+	MOVD product_a(R0), R10
+	ADD R10, R9
+	VMOVI $0, V0.B16
+	VMOVI $0, V1.B16
+	VMOVI $0, V2.B16
+	VMOVI $0, V3.B16
+	VMOVI $0, V4.B16
+	VMOVI $0, V5.B16
+	VMOVI $0, V6.B16
+	VMOVI $0, V7.B16
+	VMOVI $0, V8.B16
+	VMOVI $0, V9.B16
+	VMOVI $0, V10.B16
+	VMOVI $0, V11.B16
+	VMOVI $0, V12.B16
+	VMOVI $0, V13.B16
+	VMOVI $0, V14.B16
+	VMOVI $0, V15.B16
+	MOVD R4, R10
+	MOVD product_depth(R0), R11
+	CMP $8, R11
+	BLT skip39
+
+loop40:
+	FLDPQ (R8), (F16, F17)
+	FLDPQ (R9), (F18, F19)
+	ADD R2<<1, R10, R12
+	FLDPQ (R12), (F20, F21)
+	VFMLA V20.D2, V16.D2, V0.D2
+	VFMLA V21.D2, V17.D2, V1.D2
+	VFMLA V20.D2, V18.D2, V8.D2
+	VFMLA V21.D2, V19.D2, V9.D2
+	ADD R3, R10, R13
+	FLDPQ (R13), (F20, F21)
+	VFMLA V20.D2, V16.D2, V4.D2
+	VFMLA V21.D2, V17.D2, V5.D2
+	VFMLA V20.D2, V18.D2, V12.D2
+	VFMLA V21.D2, V19.D2, V13.D2
+	FLDPQ 32(R8), (F16, F17)
+	FLDPQ 32(R9), (F18, F19)
+	FLDPQ 32(R12), (F20, F21)
+	VFMLA V20.D2, V16.D2, V2.D2
+	VFMLA V21.D2, V17.D2, V3.D2
+	VFMLA V20.D2, V18.D2, V10.D2
+	VFMLA V21.D2, V19.D2, V11.D2
+	FLDPQ 32(R13), (F20, F21)
+	VFMLA V20.D2, V16.D2, V6.D2
+	VFMLA V21.D2, V17.D2, V7.D2
+	VFMLA V20.D2, V18.D2, V14.D2
+	VFMLA V21.D2, V19.D2, V15.D2
+	ADD $64, R10
+	ADD $64, R8
+	ADD $64, R9
+	SUB $8, R11
+	CMP $8, R11
+	BGE loop40
 
 skip39:
-	FSTPQ (F0, F1), (R8)
-	ADD $1, R7
+	CMP $0, R11
+	BEQ summed41
+	CMP $4, R11
+	BGE skip42
+	VMOVI $0, V16.B16
+	CMP $1, R1
+	BNE skip44
+	FMOVD (R8), F17
+	JMP done43
+
+skip44:
+	FMOVQ (R8), F17
+	CMP $3, R1
+	BNE skip45
+	FMOVD 16(R8), F16
+
+skip45:
+
+done43:
+	VMOVI $0, V18.B16
+	CMP $1, R1
+	BNE skip47
+	FMOVD (R9), F19
+	JMP done46
+
+skip47:
+	FMOVQ (R9), F19
+	CMP $3, R1
+	BNE skip48
+	FMOVD 16(R9), F18
+
+skip48:
+
+done46:
+	ADD R2<<1, R10, R8
+	VMOVI $0, V20.B16
+	CMP $1, R1
+	BNE skip50
+	FMOVD (R8), F21
+	JMP done49
+
+skip50:
+	FMOVQ (R8), F21
+	CMP $3, R1
+	BNE skip51
+	FMOVD 16(R8), F20
+
+skip51:
+
+done49:
+	VFMLA V21.D2, V17.D2, V0.D2
+	VFMLA V20.D2, V16.D2, V1.D2
+	VFMLA V21.D2, V19.D2, V8.D2
+	VFMLA V20.D2, V18.D2, V9.D2
+	ADD R3, R10, R8
+	VMOVI $0, V20.B16
+	CMP $1, R1
+	BNE skip53
+	FMOVD (R8), F21
+	JMP done52
+
+skip53:
+	FMOVQ (R8), F21
+	CMP $3, R1
+	BNE skip54
+	FMOVD 16(R8), F20
+
+skip54:
+
+done52:
+	VFMLA V21.D2, V17.D2, V4.D2
+	VFMLA V20.D2, V16.D2, V5.D2
+	VFMLA V21.D2, V19.D2, V12.D2
+	VFMLA V20.D2, V18.D2, V13.D2
+	JMP summed41
+
+skip42:
+	FLDPQ (R8), (F16, F17)
+	FLDPQ (R9), (F18, F19)
+	ADD R2<<1, R10, R12
+	FLDPQ (R12), (F20, F21)
+	VFMLA V20.D2, V16.D2, V0.D2
+	VFMLA V21.D2, V17.D2, V1.D2
+	VFMLA V20.D2, V18.D2, V8.D2
+	VFMLA V21.D2, V19.D2, V9.D2
+	ADD R3, R10, R12
+	FLDPQ (R12), (F20, F21)
+	VFMLA V20.D2, V16.D2, V4.D2
+	VFMLA V21.D2, V17.D2, V5.D2
+	VFMLA V20.D2, V18.D2, V12.D2
+	VFMLA V21.D2, V19.D2, V13.D2
+	SUB $4, R11
+	CMP $0, R11
+	BEQ summed41
+	VMOVI $0, V16.B16
+	CMP $1, R1
+	BNE skip56
+	FMOVD 32(R8), F17
+	JMP done55
+
+skip56:
+	FMOVQ 32(R8), F17
+	CMP $3, R1
+	BNE skip57
+	FMOVD 48(R8), F16
+
+skip57:
+
+done55:
+	VMOVI $0, V18.B16
+	CMP $1, R1
+	BNE skip59
+	FMOVD 32(R9), F19
+	JMP done58
+
+skip59:
+	FMOVQ 32(R9), F19
+	CMP $3, R1
+	BNE skip60
+	FMOVD 48(R9), F18
+
+skip60:
+
+done58:
+	ADD R2<<1, R10, R8
+	VMOVI $0, V20.B16
+	CMP $1, R1
+	BNE skip62
+	FMOVD 32(R8), F21
+	JMP done61
+
+skip62:
+	FMOVQ 32(R8), F21
+	CMP $3, R1
+	BNE skip63
+	FMOVD 48(R8), F20
+
+skip63:
+
+done61:
+	VFMLA V21.D2, V17.D2, V2.D2
+	VFMLA V20.D2, V16.D2, V3.D2
+	VFMLA V21.D2, V19.D2, V10.D2
+	VFMLA V20.D2, V18.D2, V11.D2
+	ADD R3, R10, R8
+	VMOVI $0, V20.B16
+	CMP $1, R1
+	BNE skip65
+	FMOVD 32(R8), F21
+	JMP done64
+
+skip65:
+	FMOVQ 32(R8), F21
+	CMP $3, R1
+	BNE skip66
+	FMOVD 48(R8), F20
+
+skip66:
+
+done64:
+	VFMLA V21.D2, V17.D2, V6.D2
+	VFMLA V20.D2, V16.D2, V7.D2
+	VFMLA V21.D2, V19.D2, V14.D2
+	VFMLA V20.D2, V18.D2, V15.D2
+
+summed41:
+	WORD $0x4e62d400 // fadd v0.2d, v0.2d, v2.2d
+	WORD $0x4e63d421 // fadd v1.2d, v1.2d, v3.2d
+	WORD $0x4e66d482 // fadd v2.2d, v4.2d, v6.2d
+	WORD $0x4e67d4a3 // fadd v3.2d, v5.2d, v7.2d
+	WORD $0x4e6ad504 // fadd v4.2d, v8.2d, v10.2d
+	WORD $0x4e6bd525 // fadd v5.2d, v9.2d, v11.2d
+	WORD $0x4e6ed586 // fadd v6.2d, v12.2d, v14.2d
+	WORD $0x4e6fd5a7 // fadd v7.2d, v13.2d, v15.2d
+	WORD $0x4e61d400 // fadd v0.2d, v0.2d, v1.2d
+	WORD $0x4e65d481 // fadd v1.2d, v4.2d, v5.2d
+	WORD $0x4e63d442 // fadd v2.2d, v2.2d, v3.2d
+	WORD $0x4e67d4c3 // fadd v3.2d, v6.2d, v7.2d
+	VZIP1 V2.D2, V0.D2, V4.D2
+	VZIP1 V3.D2, V1.D2, V5.D2
+	VZIP2 V2.D2, V0.D2, V0.D2
+	VZIP2 V3.D2, V1.D2, V1.D2
+	WORD $0x4e60d480 // fadd v0.2d, v4.2d, v0.2d
+	WORD $0x4e61d4a1 // fadd v1.2d, v5.2d, v1.2d
+	VMOVI $0, V2.B16
+	VMOVI $0, V3.B16
+	WORD $0x4e62d400 // fadd v0.2d, v0.2d, v2.2d
+	WORD $0x4e63d421 // fadd v1.2d, v1.2d, v3.2d
+	MOVD R7, R8
+	ADD $0, R8
+	MOVD R8, R8
+	LSL $3, R8
+	MOVD product_cRow(R0), R9
+	MUL R9, R8
+	ADD R5, R8
+	MOVD product_update(R0), R9
+	CMP $0, R9
+	BEQ skip67
+	FMOVQ 16(R8), F2
+	MOVD product_update(R0), R9
+	CMP $2, R9
+	BNE skip69
+	WORD $0x4ee0d440 // fsub v0.2d, v2.2d, v0.2d
+	JMP done68
+
+skip69:
+	WORD $0x4e60d440 // fadd v0.2d, v2.2d, v0.2d
+
+done68:
+
+skip67:
+	FMOVQ F0, 16(R8)
+	MOVD R7, R8
+	ADD $1, R8
+	MOVD R8, R8
+	LSL $3, R8
+	MOVD product_cRow(R0), R9
+	MUL R9, R8
+	ADD R5, R8
+	MOVD product_update(R0), R9
+	CMP $0, R9
+	BEQ skip70
+	FMOVQ 16(R8), F0
+	MOVD product_update(R0), R9
+	CMP $2, R9
+	BNE skip72
+	WORD $0x4ee1d401 // fsub v1.2d, v0.2d, v1.2d
+	JMP done71
+
+skip72:
+	WORD $0x4e61d401 // fadd v1.2d, v0.2d, v1.2d
+
+done71:
+
+skip70:
+	FMOVQ F1, 16(R8)
+	ADD $2, R7
 	JMP row3
 
 rows4:
+
+row73:
+	MOVD R7, R8
+	ADD $1, R8
+	MOVD product_rows(R0), R9
+	CMP R9, R8
+	BGT rows74
+	MOVD R7, R8
+	ADD $0, R8
+	MOVD R8, R8
+	LSL $3, R8
+	MOVD product_aRow(R0), R9
+	MUL R9, R8
+	MOVD product_a(R0), R9
+	ADD R9, R8
+	VMOVI $0, V0.B16
+	VMOVI $0, V1.B16
+	VMOVI $0, V2.B16
+	VMOVI $0, V3.B16
+	VMOVI $0, V4.B16
+	VMOVI $0, V5.B16
+	VMOVI $0, V6.B16
+	VMOVI $0, V7.B16
+	VMOVI $0, V8.B16
+	VMOVI $0, V9.B16
+	VMOVI $0, V10.B16
+	VMOVI $0, V11.B16
+	VMOVI $0, V12.B16
+	VMOVI $0, V13.B16
+	VMOVI $0, V14.B16
+	VMOVI $0, V15.B16
+	MOVD R4, R9
+	MOVD product_depth(R0), R10
+	CMP $8, R10
+	BLT skip75
+
+loop76:
+	FLDPQ (R8), (F16, F17)
+	FLDPQ (R9), (F18, F19)
+	VFMLA V18.D2, V16.D2, V0.D2
+	VFMLA V19.D2, V17.D2, V1.D2
+	ADD R2, R9, R11
+	FLDPQ (R11), (F18, F19)
+	VFMLA V18.D2, V16.D2, V4.D2
+	VFMLA V19.D2, V17.D2, V5.D2
+	ADD R2<<1, R9, R12
+	FLDPQ (R12), (F18, F19)
+	VFMLA V18.D2, V16.D2, V8.D2
+	VFMLA V19.D2, V17.D2, V9.D2
+	ADD R3, R9, R13
+	FLDPQ (R13), (F18, F19)
+	VFMLA V18.D2, V16.D2, V12.D2
+	VFMLA V19.D2, V17.D2, V13.D2
+	FLDPQ 32(R8), (F16, F17)
+	FLDPQ 32(R9), (F18, F19)
+	VFMLA V18.D2, V16.D2, V2.D2
+	VFMLA V19.D2, V17.D2, V3.D2
+	FLDPQ 32(R11), (F18, F19)
+	VFMLA V18.D2, V16.D2, V6.D2
+	VFMLA V19.D2, V17.D2, V7.D2
+	FLDPQ 32(R12), (F18, F19)
+	VFMLA V18.D2, V16.D2, V10.D2
+	VFMLA V19.D2, V17.D2, V11.D2
+	FLDPQ 32(R13), (F18, F19)
+	VFMLA V18.D2, V16.D2, V14.D2
+	VFMLA V19.D2, V17.D2, V15.D2
+	ADD $64, R9
+	ADD $64, R8
+	SUB $8, R10
+	CMP $8, R10
+	BGE loop76
+
+skip75:
+	CMP $0, R10
+	BEQ summed77
+	CMP $4, R10
+	BGE skip78
+	VMOVI $0, V16.B16
+	CMP $1, R1
+	BNE skip80
+	FMOVD (R8), F17
+	JMP done79
+
+skip80:
+	FMOVQ (R8), F17
+	CMP $3, R1
+	BNE skip81
+	FMOVD 16(R8), F16
+
+skip81:
+
+done79:
+	VMOVI $0, V18.B16
+	CMP $1, R1
+	BNE skip83
+	FMOVD (R9), F19
+	JMP done82
+
+skip83:
+	FMOVQ (R9), F19
+	CMP $3, R1
+	BNE skip84
+	FMOVD 16(R9), F18
+
+skip84:
+
+done82:
+	VFMLA V19.D2, V17.D2, V0.D2
+	VFMLA V18.D2, V16.D2, V1.D2
+	ADD R2, R9, R8
+	VMOVI $0, V18.B16
+	CMP $1, R1
+	BNE skip86
+	FMOVD (R8), F19
+	JMP done85
+
+skip86:
+	FMOVQ (R8), F19
+	CMP $3, R1
+	BNE skip87
+	FMOVD 16(R8), F18
+
+skip87:
+
+done85:
+	VFMLA V19.D2, V17.D2, V4.D2
+	VFMLA V18.D2, V16.D2, V5.D2
+	ADD R2<<1, R9, R8
+	VMOVI $0, V18.B16
+	CMP $1, R1
+	BNE skip89
+	FMOVD (R8), F19
+	JMP done88
+
+skip89:
+	FMOVQ (R8), F19
+	CMP $3, R1
+	BNE skip90
+	FMOVD 16(R8), F18
+
+skip90:
+
+done88:
+	VFMLA V19.D2, V17.D2, V8.D2
+	VFMLA V18.D2, V16.D2, V9.D2
+	ADD R3, R9, R8
+	VMOVI $0, V18.B16
+	CMP $1, R1
+	BNE skip92
+	FMOVD (R8), F19
+	JMP done91
+
+skip92:
+	FMOVQ (R8), F19
+	CMP $3, R1
+	BNE skip93
+	FMOVD 16(R8), F18
+
+skip93:
+
+done91:
+	VFMLA V19.D2, V17.D2, V12.D2
+	VFMLA V18.D2, V16.D2, V13.D2
+	JMP summed77
+
+skip78:
+	FLDPQ (R8), (F16, F17)
+	FLDPQ (R9), (F18, F19)
+	VFMLA V18.D2, V16.D2, V0.D2
+	VFMLA V19.D2, V17.D2, V1.D2
+	ADD R2, R9, R11
+	FLDPQ (R11), (F18, F19)
+	VFMLA V18.D2, V16.D2, V4.D2
+	VFMLA V19.D2, V17.D2, V5.D2
+	ADD R2<<1, R9, R11
+	FLDPQ (R11), (F18, F19)
+	VFMLA V18.D2, V16.D2, V8.D2
+	VFMLA V19.D2, V17.D2, V9.D2
+	ADD R3, R9, R11
+	FLDPQ (R11), (F18, F19)
+	VFMLA V18.D2, V16.D2, V12.D2
+	VFMLA V19.D2, V17.D2, V13.D2
+	SUB $4, R10
+	CMP $0, R10
+	BEQ summed77
+	VMOVI $0, V16.B16
+	CMP $1, R1
+	BNE skip95
+	FMOVD 32(R8), F17
+	JMP done94
+
+skip95:
+	FMOVQ 32(R8), F17
+	CMP $3, R1
+	BNE skip96
+	FMOVD 48(R8), F16
+
+skip96:
+
+done94:
+	VMOVI $0, V18.B16
+	CMP $1, R1
+	BNE skip98
+	FMOVD 32(R9), F19
+	JMP done97
+
+skip98:
+	FMOVQ 32(R9), F19
+	CMP $3, R1
+	BNE skip99
+	FMOVD 48(R9), F18
+
+skip99:
+
+done97:
+	VFMLA V19.D2, V17.D2, V2.D2
+	VFMLA V18.D2, V16.D2, V3.D2
+	ADD R2, R9, R8
+	VMOVI $0, V18.B16
+	CMP $1, R1
+	BNE skip101
+	FMOVD 32(R8), F19
+	JMP done100
+
+skip101:
+	FMOVQ 32(R8), F19
+	CMP $3, R1
+	BNE skip102
+	FMOVD 48(R8), F18
+
+skip102:
+
+done100:
+	VFMLA V19.D2, V17.D2, V6.D2
+	VFMLA V18.D2, V16.D2, V7.D2
+	ADD R2<<1, R9, R8
+	VMOVI $0, V18.B16
+	CMP $1, R1
+	BNE skip104
+	FMOVD 32(R8), F19
+	JMP done103
+
+skip104:
+	FMOVQ 32(R8), F19
+	CMP $3, R1
+	BNE skip105
+	FMOVD 48(R8), F18
+
+skip105:
+
+done103:
+	VFMLA V19.D2, V17.D2, V10.D2
+	VFMLA V18.D2, V16.D2, V11.D2
+	ADD R3, R9, R8
+	VMOVI $0, V18.B16
+	CMP $1, R1
+	BNE skip107
+	FMOVD 32(R8), F19
+	JMP done106
+
+skip107:
+	FMOVQ 32(R8), F19
+	CMP $3, R1
+	BNE skip108
+	FMOVD 48(R8), F18
+
+skip108:
+
+done106:
+	VFMLA V19.D2, V17.D2, V14.D2
+	VFMLA V18.D2, V16.D2, V15.D2
+
+summed77:
+	WORD $0x4e62d400 // fadd v0.2d, v0.2d, v2.2d
+	WORD $0x4e63d421 // fadd v1.2d, v1.2d, v3.2d
+	WORD $0x4e66d482 // fadd v2.2d, v4.2d, v6.2d
+	WORD $0x4e67d4a3 // fadd v3.2d, v5.2d, v7.2d
+	WORD $0x4e6ad504 // fadd v4.2d, v8.2d, v10.2d
+	WORD $0x4e6bd525 // fadd v5.2d, v9.2d, v11.2d
+	WORD $0x4e6ed586 // fadd v6.2d, v12.2d, v14.2d
+	WORD $0x4e6fd5a7 // fadd v7.2d, v13.2d, v15.2d
+	WORD $0x4e61d400 // fadd v0.2d, v0.2d, v1.2d
+	WORD $0x4e65d481 // fadd v1.2d, v4.2d, v5.2d
+	WORD $0x4e63d442 // fadd v2.2d, v2.2d, v3.2d
+	WORD $0x4e67d4c3 // fadd v3.2d, v6.2d, v7.2d
+	VZIP1 V2.D2, V0.D2, V4.D2
+	VZIP1 V3.D2, V1.D2, V5.D2
+	VZIP2 V2.D2, V0.D2, V0.D2
+	VZIP2 V3.D2, V1.D2, V1.D2
+	WORD $0x4e60d480 // fadd v0.2d, v4.2d, v0.2d
+	WORD $0x4e61d4a1 // fadd v1.2d, v5.2d, v1.2d
+	VMOVI $0, V2.B16
+	VMOVI $0, V3.B16
+	WORD $0x4e62d400 // fadd v0.2d, v0.2d, v2.2d
+	WORD $0x4e63d421 // fadd v1.2d, v1.2d, v3.2d
+	MOVD R7, R8
+	ADD $0, R8
+	MOVD R8, R8
+	LSL $3, R8
+	MOVD product_cRow(R0), R9
+	MUL R9, R8
+	ADD R5, R8
+	MOVD product_update(R0), R9
+	CMP $0, R9
+	BEQ skip109
+	FLDPQ (R8), (F2, F3)
+	MOVD product_update(R0), R9
+	CMP $2, R9
+	BNE skip111
+	WORD $0x4ee0d440 // fsub v0.2d, v2.2d, v0.2d
+	WORD $0x4ee1d461 // fsub v1.2d, v3.2d, v1.2d
+	JMP done110
+
+skip111:
+	WORD $0x4e60d440 // fadd v0.2d, v2.2d, v0.2d
+	WORD $0x4e61d461 // fadd v1.2d, v3.2d, v1.2d
+
+done110:
+
+skip109:
+	FSTPQ (F0, F1), (R8)
+	ADD $1, R7
+	JMP row73
+
+rows74:
 	ADD R2<<2, R4, R4
 	ADD $32, R5
 	SUB $4, R6
@@ -11581,16 +12212,21 @@ rows4:
 
 skip1:
 	CMP $1, R6
-	BNE skip42
+	BNE skip112
 	MOVD $0, R3
 
-row43:
-	MOVD product_rows(R0), R7
-	CMP R7, R3
-	BGE rows44
-	MOVD product_aRow(R0), R7
+row113:
+	MOVD R3, R7
+	ADD $1, R7
+	MOVD product_rows(R0), R8
+	CMP R8, R7
+	BGT rows114
+	MOVD R3, R7
+	ADD $0, R7
+	MOVD R7, R7
 	LSL $3, R7
-	MUL R3, R7
+	MOVD product_aRow(R0), R8
+	MUL R8, R7
 	MOVD product_a(R0), R8
 	ADD R8, R7
 	VMOVI $0, V0.B16
@@ -11600,9 +12236,9 @@ row43:
 	MOVD R4, R8
 	MOVD product_depth(R0), R9
 	CMP $8, R9
-	BLT skip45
+	BLT skip115
 
-loop46:
+loop116:
 	FLDPQ (R7), (F4, F5)
 	FLDPQ (R8), (F6, F7)
 	VFMLA V6.D2, V4.D2, V0.D2
@@ -11611,93 +12247,93 @@ loop46:
 	FLDPQ 32(R8), (F6, F7)
 	VFMLA V6.D2, V4.D2, V2.D2
 	VFMLA V7.D2, V5.D2, V3.D2
-	ADD $64, R7
 	ADD $64, R8
+	ADD $64, R7
 	SUB $8, R9
 	CMP $8, R9
-	BGE loop46
+	BGE loop116
 
-skip45:
+skip115:
 	CMP $0, R9
-	BEQ summed47
+	BEQ summed117
 	CMP $4, R9
-	BGE skip48
+	BGE skip118
 	VMOVI $0, V4.B16
 	CMP $1, R1
-	BNE skip50
+	BNE skip120
 	FMOVD (R7), F5
-	JMP done49
+	JMP done119
 
-skip50:
+skip120:
 	FMOVQ (R7), F5
 	CMP $3, R1
-	BNE skip51
+	BNE skip121
 	FMOVD 16(R7), F4
 
-skip51:
+skip121:
 
-done49:
+done119:
 	VMOVI $0, V6.B16
 	CMP $1, R1
-	BNE skip53
+	BNE skip123
 	FMOVD (R8), F7
-	JMP done52
+	JMP done122
 
-skip53:
+skip123:
 	FMOVQ (R8), F7
 	CMP $3, R1
-	BNE skip54
+	BNE skip124
 	FMOVD 16(R8), F6
 
-skip54:
+skip124:
 
-done52:
+done122:
 	VFMLA V7.D2, V5.D2, V0.D2
 	VFMLA V6.D2, V4.D2, V1.D2
-	JMP summed47
+	JMP summed117
 
-skip48:
+skip118:
 	FLDPQ (R7), (F4, F5)
 	FLDPQ (R8), (F6, F7)
 	VFMLA V6.D2, V4.D2, V0.D2
 	VFMLA V7.D2, V5.D2, V1.D2
 	SUB $4, R9
 	CMP $0, R9
-	BEQ summed47
+	BEQ summed117
 	VMOVI $0, V4.B16
 	CMP $1, R1
-	BNE skip56
+	BNE skip126
 	FMOVD 32(R7), F5
-	JMP done55
+	JMP done125
 
-skip56:
+skip126:
 	FMOVQ 32(R7), F5
 	CMP $3, R1
-	BNE skip57
+	BNE skip127
 	FMOVD 48(R7), F4
 
-skip57:
+skip127:
 
-done55:
+done125:
 	VMOVI $0, V6.B16
 	CMP $1, R1
-	BNE skip59
+	BNE skip129
 	FMOVD 32(R8), F7
-	JMP done58
+	JMP done128
 
-skip59:
+skip129:
 	FMOVQ 32(R8), F7
 	CMP $3, R1
-	BNE skip60
+	BNE skip130
 	FMOVD 48(R8), F6
 
-skip60:
+skip130:
 
-done58:
+done128:
 	VFMLA V7.D2, V5.D2, V2.D2
 	VFMLA V6.D2, V4.D2, V3.D2
 
-summed47:
+summed117:
 	WORD $0x4e62d400 // fadd v0.2d, v0.2d, v2.2d
 	WORD $0x4e63d421 // fadd v1.2d, v1.2d, v3.2d
 	WORD $0x4e61d402 // fadd v2.2d, v0.2d, v1.2d
@@ -11714,44 +12350,52 @@ summed47:
 	VMOVI $0, V3.B16
 	WORD $0x4e62d421 // fadd v1.2d, v1.2d, v2.2d
 	WORD $0x4e63d400 // fadd v0.2d, v0.2d, v3.2d
-	MOVD product_cRow(R0), R7
+	MOVD R3, R7
+	ADD $0, R7
+	MOVD R7, R7
 	LSL $3, R7
-	MUL R3, R7
+	MOVD product_cRow(R0), R8
+	MUL R8, R7
 	ADD R5, R7
 	MOVD product_update(R0), R8
 	CMP $0, R8
-	BEQ skip61
+	BEQ skip131
 	FMOVD (R7), F0
 	MOVD product_update(R0), R8
 	CMP $2, R8
-	BNE skip63
+	BNE skip133
 	WORD $0x4ee1d401 // fsub v1.2d, v0.2d, v1.2d
-	JMP done62
+	JMP done132
 
-skip63:
+skip133:
 	WORD $0x4e61d401 // fadd v1.2d, v0.2d, v1.2d
 
-done62:
+done132:
 
-skip61:
+skip131:
 	FMOVD F1, (R7)
 	ADD $1, R3
-	JMP row43
+	JMP row113
 
-rows44:
+rows114:
 
-skip42:
+skip112:
 	CMP $2, R6
-	BNE skip64
+	BNE skip134
 	MOVD $0, R3
 
-row65:
-	MOVD product_rows(R0), R7
-	CMP R7, R3
-	BGE rows66
-	MOVD product_aRow(R0), R7
+row135:
+	MOVD R3, R7
+	ADD $1, R7
+	MOVD product_rows(R0), R8
+	CMP R8, R7
+	BGT rows136
+	MOVD R3, R7
+	ADD $0, R7
+	MOVD R7, R7
 	LSL $3, R7
-	MUL R3, R7
+	MOVD product_aRow(R0), R8
+	MUL R8, R7
 	MOVD product_a(R0), R8
 	ADD R8, R7
 	VMOVI $0, V0.B16
@@ -11765,9 +12409,9 @@ row65:
 	MOVD R4, R8
 	MOVD product_depth(R0), R9
 	CMP $8, R9
-	BLT skip67
+	BLT skip137
 
-loop68:
+loop138:
 	FLDPQ (R7), (F8, F9)
 	FLDPQ (R8), (F10, F11)
 	VFMLA V10.D2, V8.D2, V0.D2
@@ -11783,70 +12427,70 @@ loop68:
 	FLDPQ 32(R10), (F10, F11)
 	VFMLA V10.D2, V8.D2, V6.D2
 	VFMLA V11.D2, V9.D2, V7.D2
-	ADD $64, R7
 	ADD $64, R8
+	ADD $64, R7
 	SUB $8, R9
 	CMP $8, R9
-	BGE loop68
+	BGE loop138
 
-skip67:
+skip137:
 	CMP $0, R9
-	BEQ summed69
+	BEQ summed139
 	CMP $4, R9
-	BGE skip70
+	BGE skip140
 	VMOVI $0, V8.B16
 	CMP $1, R1
-	BNE skip72
+	BNE skip142
 	FMOVD (R7), F9
-	JMP done71
+	JMP done141
 
-skip72:
+skip142:
 	FMOVQ (R7), F9
 	CMP $3, R1
-	BNE skip73
+	BNE skip143
 	FMOVD 16(R7), F8
 
-skip73:
+skip143:
 
-done71:
+done141:
 	VMOVI $0, V10.B16
 	CMP $1, R1
-	BNE skip75
+	BNE skip145
 	FMOVD (R8), F11
-	JMP done74
+	JMP done144
 
-skip75:
+skip145:
 	FMOVQ (R8), F11
 	CMP $3, R1
-	BNE skip76
+	BNE skip146
 	FMOVD 16(R8), F10
 
-skip76:
+skip146:
 
-done74:
+done144:
 	VFMLA V11.D2, V9.D2, V0.D2
 	VFMLA V10.D2, V8.D2, V1.D2
 	ADD R2, R8, R7
 	VMOVI $0, V10.B16
 	CMP $1, R1
-	BNE skip78
+	BNE skip148
 	FMOVD (R7), F11
-	JMP done77
+	JMP done147
 
-skip78:
+skip148:
 	FMOVQ (R7), F11
 	CMP $3, R1
-	BNE skip79
+	BNE skip149
 	FMOVD 16(R7), F10
 
-skip79:
+skip149:
 
-done77:
+done147:
 	VFMLA V11.D2, V9.D2, V4.D2
 	VFMLA V10.D2, V8.D2, V5.D2
-	JMP summed69
+	JMP summed139
 
-skip70:
+skip140:
 	FLDPQ (R7), (F8, F9)
 	FLDPQ (R8), (F10, F11)
 	VFMLA V10.D2, V8.D2, V0.D2
@@ -11857,59 +12501,59 @@ skip70:
 	VFMLA V11.D2, V9.D2, V5.D2
 	SUB $4, R9
 	CMP $0, R9
-	BEQ summed69
+	BEQ summed139
 	VMOVI $0, V8.B16
 	CMP $1, R1
-	BNE skip81
+	BNE skip151
 	FMOVD 32(R7), F9
-	JMP done80
+	JMP done150
 
-skip81:
+skip151:
 	FMOVQ 32(R7), F9
 	CMP $3, R1
-	BNE skip82
+	BNE skip152
 	FMOVD 48(R7), F8
 
-skip82:
+skip152:
 
-done80:
+done150:
 	VMOVI $0, V10.B16
 	CMP $1, R1
-	BNE skip84
+	BNE skip154
 	FMOVD 32(R8), F11
-	JMP done83
+	JMP done153
 
-skip84:
+skip154:
 	FMOVQ 32(R8), F11
 	CMP $3, R1
-	BNE skip85
+	BNE skip155
 	FMOVD 48(R8), F10
 
-skip85:
+skip155:
 
-done83:
+done153:
 	VFMLA V11.D2, V9.D2, V2.D2
 	VFMLA V10.D2, V8.D2, V3.D2
 	ADD R2, R8, R7
 	VMOVI $0, V10.B16
 	CMP $1, R1
-	BNE skip87
+	BNE skip157
 	FMOVD 32(R7), F11
-	JMP done86
+	JMP done156
 
-skip87:
+skip157:
 	FMOVQ 32(R7), F11
 	CMP $3, R1
-	BNE skip88
+	BNE skip158
 	FMOVD 48(R7), F10
 
-skip88:
+skip158:
 
-done86:
+done156:
 	VFMLA V11.D2, V9.D2, V6.D2
 	VFMLA V10.D2, V8.D2, V7.D2
 
-summed69:
+summed139:
 	WORD $0x4e62d400 // fadd v0.2d, v0.2d, v2.2d
 	WORD $0x4e63d421 // fadd v1.2d, v1.2d, v3.2d
 	WORD $0x4e66d482 // fadd v2.2d, v4.2d, v6.2d
@@ -11928,44 +12572,52 @@ summed69:
 	VMOVI $0, V3.B16
 	WORD $0x4e62d421 // fadd v1.2d, v1.2d, v2.2d
 	WORD $0x4e63d400 // fadd v0.2d, v0.2d, v3.2d
-	MOVD product_cRow(R0), R7
+	MOVD R3, R7
+	ADD $0, R7
+	MOVD R7, R7
 	LSL $3, R7
-	MUL R3, R7
+	MOVD product_cRow(R0), R8
+	MUL R8, R7
 	ADD R5, R7
 	MOVD product_update(R0), R8
 	CMP $0, R8
-	BEQ skip89
+	BEQ skip159
 	FMOVQ (R7), F0
 	MOVD product_update(R0), R8
 	CMP $2, R8
-	BNE skip91
+	BNE skip161
 	WORD $0x4ee1d401 // fsub v1.2d, v0.2d, v1.2d
-	JMP done90
+	JMP done160
 
-skip91:
+skip161:
 	WORD $0x4e61d401 // fadd v1.2d, v0.2d, v1.2d
 
-done90:
+done160:
 
-skip89:
+skip159:
 	FMOVQ F1, (R7)
 	ADD $1, R3
-	JMP row65
+	JMP row135
 
-rows66:
+rows136:
 
-skip64:
+skip134:
 	CMP $3, R6
-	BNE skip92
+	BNE skip162
 	MOVD $0, R3
 
-row93:
-	MOVD product_rows(R0), R6
-	CMP R6, R3
-	BGE rows94
-	MOVD product_aRow(R0), R6
+row163:
+	MOVD R3, R6
+	ADD $1, R6
+	MOVD product_rows(R0), R7
+	CMP R7, R6
+	BGT rows164
+	MOVD R3, R6
+	ADD $0, R6
+	MOVD R6, R6
 	LSL $3, R6
-	MUL R3, R6
+	MOVD product_aRow(R0), R7
+	MUL R7, R6
 	MOVD product_a(R0), R7
 	ADD R7, R6
 	VMOVI $0, V0.B16
@@ -11983,9 +12635,9 @@ row93:
 	MOVD R4, R7
 	MOVD product_depth(R0), R8
 	CMP $8, R8
-	BLT skip95
+	BLT skip165
 
-loop96:
+loop166:
 	FLDPQ (R6), (F12, F13)
 	FLDPQ (R7), (F14, F15)
 	VFMLA V14.D2, V12.D2, V0.D2
@@ -12008,88 +12660,88 @@ loop96:
 	FLDPQ 32(R10), (F14, F15)
 	VFMLA V14.D2, V12.D2, V10.D2
 	VFMLA V15.D2, V13.D2, V11.D2
-	ADD $64, R6
 	ADD $64, R7
+	ADD $64, R6
 	SUB $8, R8
 	CMP $8, R8
-	BGE loop96
+	BGE loop166
 
-skip95:
+skip165:
 	CMP $0, R8
-	BEQ summed97
+	BEQ summed167
 	CMP $4, R8
-	BGE skip98
+	BGE skip168
 	VMOVI $0, V12.B16
 	CMP $1, R1
-	BNE skip100
+	BNE skip170
 	FMOVD (R6), F13
-	JMP done99
+	JMP done169
 
-skip100:
+skip170:
 	FMOVQ (R6), F13
 	CMP $3, R1
-	BNE skip101
+	BNE skip171
 	FMOVD 16(R6), F12
 
-skip101:
+skip171:
 
-done99:
+done169:
 	VMOVI $0, V14.B16
 	CMP $1, R1
-	BNE skip103
+	BNE skip173
 	FMOVD (R7), F15
-	JMP done102
+	JMP done172
 
-skip103:
+skip173:
 	FMOVQ (R7), F15
 	CMP $3, R1
-	BNE skip104
+	BNE skip174
 	FMOVD 16(R7), F14
 
-skip104:
+skip174:
 
-done102:
+done172:
 	VFMLA V15.D2, V13.D2, V0.D2
 	VFMLA V14.D2, V12.D2, V1.D2
 	ADD R2, R7, R6
 	VMOVI $0, V14.B16
 	CMP $1, R1
-	BNE skip106
+	BNE skip176
 	FMOVD (R6), F15
-	JMP done105
+	JMP done175
 
-skip106:
+skip176:
 	FMOVQ (R6), F15
 	CMP $3, R1
-	BNE skip107
+	BNE skip177
 	FMOVD 16(R6), F14
 
-skip107:
+skip177:
 
-done105:
+done175:
 	VFMLA V15.D2, V13.D2, V4.D2
 	VFMLA V14.D2, V12.D2, V5.D2
 	ADD R2<<1, R7, R6
 	VMOVI $0, V14.B16
 	CMP $1, R1
-	BNE skip109
+	BNE skip179
 	FMOVD (R6), F15
-	JMP done108
+	JMP done178
 
-skip109:
+skip179:
 	FMOVQ (R6), F15
 	CMP $3, R1
-	BNE skip110
+	BNE skip180
 	FMOVD 16(R6), F14
 
-skip110:
+skip180:
 
-done108:
+done178:
 	VFMLA V15.D2, V13.D2, V8.D2
 	VFMLA V14.D2, V12.D2, V9.D2
-	JMP summed97
+	JMP summed167
 
-skip98:
+skip168:
 	FLDPQ (R6), (F12, F13)
 	FLDPQ (R7), (F14, F15)
 	VFMLA V14.D2, V12.D2, V0.D2
@@ -12104,77 +12756,77 @@ skip98:
 	VFMLA V15.D2, V13.D2, V9.D2
 	SUB $4, R8
 	CMP $0, R8
-	BEQ summed97
+	BEQ summed167
 	VMOVI $0, V12.B16
 	CMP $1, R1
-	BNE skip112
+	BNE skip182
 	FMOVD 32(R6), F13
-	JMP done111
+	JMP done181
 
-skip112:
+skip182:
 	FMOVQ 32(R6), F13
 	CMP $3, R1
-	BNE skip113
+	BNE skip183
 	FMOVD 48(R6), F12
 
-skip113:
+skip183:
 
-done111:
+done181:
 	VMOVI $0, V14.B16
 	CMP $1, R1
-	BNE skip115
+	BNE skip185
 	FMOVD 32(R7), F15
-	JMP done114
+	JMP done184
 
-skip115:
+skip185:
 	FMOVQ 32(R7), F15
 	CMP $3, R1
-	BNE skip116
+	BNE skip186
 	FMOVD 48(R7), F14
 
-skip116:
+skip186:
 
-done114:
+done184:
 	VFMLA V15.D2, V13.D2, V2.D2
 	VFMLA V14.D2, V12.D2, V3.D2
 	ADD R2, R7, R6
 	VMOVI $0, V14.B16
 	CMP $1, R1
-	BNE skip118
+	BNE skip188
 	FMOVD 32(R6), F15
-	JMP done117
+	JMP done187
 
-skip118:
+skip188:
 	FMOVQ 32(R6), F15
 	CMP $3, R1
-	BNE skip119
+	BNE skip189
 	FMOVD 48(R6), F14
 
-skip119:
+skip189:
 
-done117:
+done187:
 	VFMLA V15.D2, V13.D2, V6.D2
 	VFMLA V14.D2, V12.D2, V7.D2
 	ADD R2<<1, R7, R6
 	VMOVI $0, V14.B16
 	CMP $1, R1
-	BNE skip121
+	BNE skip191
 	FMOVD 32(R6), F15
-	JMP done120
+	JMP done190
 
-skip121:
+skip191:
 	FMOVQ 32(R6), F15
 	CMP $3, R1
-	BNE skip122
+	BNE skip192
 	FMOVD 48(R6), F14
 
-skip122:
+skip192:
 
-done120:
+done190:
 	VFMLA V15.D2, V13.D2, V10.D2
 	VFMLA V14.D2, V12.D2, V11.D2
 
-summed97:
+summed167:
 	WORD $0x4e62d400 // fadd v0.2d, v0.2d, v2.2d
 	WORD $0x4e63d421 // fadd v1.2d, v1.2d, v3.2d
 	WORD $0x4e66d482 // fadd v2.2d, v4.2d, v6.2d
@@ -12195,50 +12847,53 @@ summed97:
 	VMOVI $0, V3.B16
 	WORD $0x4e62d421 // fadd v1.2d, v1.2d, v2.2d
 	WORD $0x4e63d400 // fadd v0.2d, v0.2d, v3.2d
-	MOVD product_cRow(R0), R6
+	MOVD R3, R6
+	ADD $0, R6
+	MOVD R6, R6
 	LSL $3, R6
-	MUL R3, R6
+	MOVD product_cRow(R0), R7
+	MUL R7, R6
 	ADD R5, R6
 	MOVD product_update(R0), R7
 	CMP $0, R7
-	BEQ skip123
+	BEQ skip193
 	FMOVQ (R6), F2
 	MOVD product_update(R0), R7
 	CMP $2, R7
-	BNE skip125
+	BNE skip195
 	WORD $0x4ee1d441 // fsub v1.2d, v2.2d, v1.2d
-	JMP done124
+	JMP done194
 
-skip125:
+skip195:
 	WORD $0x4e61d441 // fadd v1.2d, v2.2d, v1.2d
 
-done124:
+done194:
 
-skip123:
+skip193:
 	FMOVQ F1, (R6)
 	MOVD product_update(R0), R7
 	CMP $0, R7
-	BEQ skip126
+	BEQ skip196
 	FMOVD 16(R6), F1
 	MOVD product_update(R0), R7
 	CMP $2, R7
-	BNE skip128
+	BNE skip198
 	WORD $0x4ee0d420 // fsub v0.2d, v1.2d, v0.2d
-	JMP done127
+	JMP done197
 
-skip128:
+skip198:
 	WORD $0x4e60d420 // fadd v0.2d, v1.2d, v0.2d
 
-done127:
+done197:
 
-skip126:
+skip196:
 	FMOVD F0, 16(R6)
 	ADD $1, R3
-	JMP row93
+	JMP row163
 
-rows94:
+rows164:
 
-skip92:
+skip162:
 	RET
 
 portable:

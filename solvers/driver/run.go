@@ -249,8 +249,11 @@ func (r *Run) noteValue(value float64) float64 {
 	return value
 }
 
+// noteGradient keeps g where the driver will look at it after each step.
 func (r *Run) noteGradient(g []float64) {
-	r.last.gradient, r.last.hasGradient = append(r.last.gradient[:0], g...), true
+	if r.layer != 0 || slices.ContainsFunc(r.driver.stages, func(s *stage) bool { return s.stop.Gradient > 0 }) {
+		r.last.gradient, r.last.hasGradient = append(r.last.gradient[:0], g...), true
+	}
 }
 
 func (r *Run) spare() []float64 {

@@ -33,7 +33,7 @@ type State struct {
 	// Fresh tells that there is no step to learn from: this is the start, or the
 	// last direction led nowhere.
 	Fresh    bool
-	S, Y     []float64 // the changes of x and of the gradient; a direction may overwrite them
+	S, Y     []float64 // the changes of x and of the gradient; a direction may overwrite or replace them
 	Step     float64   // s = step·p
 	Decrease float64   // of f
 }

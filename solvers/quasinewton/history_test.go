@@ -11,6 +11,13 @@ import (
 	"github.com/gradus/gradus/internal/kernel"
 )
 
+func add(h *History, s, y []float64) {
+	nextS, nextY := h.Next()
+	copy(nextS, s)
+	copy(nextY, y)
+	h.Add(kernel.Dot(s, y))
+}
+
 // The pairs are those of L-BFGS itself, with exact steps on a quadratic whose
 // curvatures span eight decades, so that they are far from orthogonal.
 func TestCompactFormAgreesWithTwoLoops(t *testing.T) {
@@ -37,7 +44,7 @@ func TestCompactFormAgreesWithTwoLoops(t *testing.T) {
 			if k == 30 {
 				h.Reset()
 			}
-			h.Add(s, y, kernel.Dot(s, y))
+			add(h, s, y)
 			h.Direction(direction, g)
 		}
 		worst = max(worst, floats.Distance(got, p, 2)/floats.Norm(p, 2))
@@ -63,7 +70,7 @@ func BenchmarkDirection(b *testing.B) {
 				h.compact = nil
 			}
 			for b.Loop() {
-				h.Add(g, g, n)
+				add(h, g, g)
 				h.Direction(p, g)
 			}
 		})
