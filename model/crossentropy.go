@@ -34,7 +34,7 @@ var bernoulli = likelihood{
 	output:        Logistic,
 	probabilities: func(z kernel.Matrix, _ []float64) { kernel.LogisticEach(z.Data, z.Data) },
 	ofBlock:       (*block).binaryCrossEntropy,
-	ofRow:         func(int) problem.RowLoss { return twoClassLoss{} },
+	ofRow:         func(int) problem.RowLoss { return &twoClassLoss{} },
 	curvature:     0.25,
 }
 
@@ -63,13 +63,13 @@ func (b *block) binaryCrossEntropy(wanted order, sums, targets kernel.Matrix) fl
 
 type twoClassLoss struct{}
 
-func (twoClassLoss) Value(z, y []float64) float64 {
+func (*twoClassLoss) Value(z, y []float64) float64 {
 	return max(z[0], 0) - float64(y[0]*z[0]) + kernel.Log1p(kernel.Exp(-math.Abs(z[0])))
 }
 
 // Derivative bounds the curvature p(1 − p) by its present value once the row is right,
 // since descent makes it ever more so.
-func (twoClassLoss) Derivative(d, z, y []float64) float64 {
+func (*twoClassLoss) Derivative(d, z, y []float64) float64 {
 	d[0] = kernel.Logistic(z[0]) - y[0]
 	wrong := min(math.Abs(d[0]), 0.5)
 	return wrong * (1 - wrong)

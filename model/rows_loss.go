@@ -24,6 +24,17 @@ func (p *Problem) rowLoss(rule problem.LearningRule) problem.RowLoss {
 	return residuals
 }
 
+// link returns that of the loss, which is the same under every learning rule.
+func (p *Problem) link() problem.Link {
+	switch {
+	case p.likelihood == &bernoulli:
+		return problem.LogitLink
+	case p.likelihood == nil && p.top().f.IsLinear() && !p.loss.Robust():
+		return problem.IdentityLink
+	}
+	return problem.NoLink
+}
+
 // A residualLoss is Σ ρ(f(z) − y).
 type residualLoss struct {
 	at     func(z float64) (f, first float64)

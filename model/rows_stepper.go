@@ -21,6 +21,10 @@ type stepper struct {
 	targets   []float64
 	loss      problem.RowLoss
 	residuals *residualLoss // nil unless a step in turn evaluates the outputs again
+	// outputs, unless nil, is the top layer as one kernel steps it. With finishes, that kernel
+	// also multiplies the first layer's delta by f′.
+	outputs  *kernel.OutputLayer
+	finishes bool
 
 	// scale multiplies the first layer's weights if the rows are sparse, so that the
 	// penalty can shrink them all at once.
@@ -38,11 +42,8 @@ type steppedLayer struct {
 	sums    []float64        // padded, like out
 	out     []float64        // the outputs; the same memory as sums if the activation works in place
 	table   activation.Table // views of sums and out
-	delta   []float64        // ∂ℓ/∂z, over factor
+	delta   []float64        // ∂ℓ/∂z
 	updated []float64        // in a step in turn, delta as it is after the update
-	// factor is the delta of a single unit above. Kept apart, it lets the rest be
-	// computed before it is known.
-	factor float64
 }
 
 // RowStepper returns a stepper that starts at x.
@@ -55,13 +56,41 @@ func (p *Problem) RowStepper(x []float64, inTurn bool) problem.RowStepper {
 	for l := range s.layers {
 		s.layers[l].start(p.layers[l], l == 0, x)
 	}
+	if form, ok := p.outputForm(inTurn); ok {
+		s.fuseOutputs(form)
+	}
 	return s
+}
+
+// outputForm describes the outputs and their loss, if the kernel knows them.
+func (p *Problem) outputForm(inTurn bool) (form kernel.OutputForm, ok bool) {
+	if inTurn {
+		form = kernel.InTurn
+	}
+	switch top := p.top(); {
+	case p.link() == problem.IdentityLink:
+		return form, true
+	case p.link() == problem.LogitLink:
+		return form | kernel.LogisticOutputs, true
+	case top.Function == Logistic && top.Slope == 1 && !p.loss.Robust():
+		return form | kernel.LogisticOutputs | kernel.TimesSlope, true
+	}
+	return 0, false
+}
+
+func (s *stepper) fuseOutputs(form kernel.OutputForm) {
+	top, below := &s.layers[len(s.layers)-1], &s.layers[len(s.layers)-2]
+	s.outputs = &kernel.OutputLayer{Weights: top.weights, Biases: top.biases, Biased: top.biased,
+		Inputs: below.out, Delta: below.delta, Factor: kernel.Riccati{1}, Form: form}
+	if derivative, ok := below.f.Riccati(); ok && len(s.layers) == 2 {
+		s.outputs.Factor, s.finishes = derivative, true
+	}
 }
 
 func (l *steppedLayer) start(shape layer, first bool, x []float64) {
 	width := kernel.PanelWidth(shape.units)
 	vectors := kernel.NewMatrix(4, width)
-	*l = steppedLayer{layer: shape, out: vectors.Row(0), updated: vectors.Row(1), delta: vectors.Row(2), biases: vectors.Row(3), factor: 1}
+	*l = steppedLayer{layer: shape, out: vectors.Row(0), updated: vectors.Row(1), delta: vectors.Row(2), biases: vectors.Row(3)}
 	if first {
 		l.weights = kernel.NewPanel(l.inputs, l.units)
 		l.biases = l.weights.Row(l.inputs)
@@ -147,12 +176,18 @@ func (s *stepper) Step(rows []int32, steps []float64) {
 		for l := 1; l < top; l++ {
 			s.layers[l].forward(&s.layers[l-1])
 		}
-		s.stepOutputs(s.targets[int(row)*outputs:][:outputs], step, keep)
+		if y := s.targets[int(row)*outputs:][:outputs]; s.outputs != nil {
+			s.outputs.Step(y, step, keep)
+		} else {
+			s.stepOutputs(y, step, keep)
+		}
 		for l := top - 1; l > 0; l-- {
 			s.stepHidden(&s.layers[l], &s.layers[l-1], step, keep)
 		}
-		first.mulFirst(first.delta)
-		gain := -step * first.factor
+		if !s.finishes {
+			first.mulFirst(first.delta)
+		}
+		gain := -step
 		switch {
 		case s.rows.Sparse != nil:
 			s.updateSparse(row, keep, gain)
@@ -208,10 +243,6 @@ func (s *stepper) stepHidden(l, below *steppedLayer, step, keep float64) {
 
 // sum computes the sums of a layer above the first.
 func (l *steppedLayer) sum(below *steppedLayer) {
-	if l.units == 1 {
-		l.sums[0] = kernel.Dot(below.out, l.weights.Row(0)) + l.biases[0]
-		return
-	}
 	copy(l.sums[:l.units], l.biases)
 	kernel.MatVec(l.sums[:l.units], kernel.Plus, l.weights.Matrix(), below.out)
 }
@@ -233,25 +264,13 @@ func (l *steppedLayer) updateAndBackward(below *steppedLayer, step, keep float64
 }
 
 // backward sets the delta below to ∂ℓ/∂out, which mulFirst then turns into ∂ℓ/∂z.
-func (l *steppedLayer) backward(below *steppedLayer) {
-	if l.units == 1 {
-		// Unlike copy, Scale stores whole vectors, which the next kernel can load without a stall.
-		kernel.Scale(below.delta, 1, l.weights.Row(0))
-		below.factor = l.factor * l.delta[0]
-		return
-	}
-	l.weights.VecMat(below.delta, l.delta)
-	below.factor = l.factor
-}
+func (l *steppedLayer) backward(below *steppedLayer) { l.weights.VecMat(below.delta, l.delta) }
 
 // update moves a layer above the first.
 func (l *steppedLayer) update(below *steppedLayer, step, keep float64) {
-	gain := -step * l.factor
-	l.weights.RankOneUpdate(keep, l.delta, gain, below.out, 0)
+	l.weights.RankOneUpdate(keep, l.delta, -step, below.out, 0)
 	if l.bias {
-		for k, delta := range l.delta[:l.units] {
-			l.biases[k] += float64(gain * delta)
-		}
+		kernel.Axpy(l.biases[:l.units], -step, l.delta)
 	}
 }
 

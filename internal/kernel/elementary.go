@@ -29,7 +29,9 @@ func Expm1(x float64) float64 {
 
 // Logistic returns 1/(1 + e⁻ˣ) within three units in the last place, and zero
 // below x = −709.4.
-func Logistic(x float64) float64 {
+func Logistic(x float64) float64 { return logisticOne(x) }
+
+func logisticOnePortable(x float64) float64 {
 	x = atMost(atLeast(x, series.LogisticLow), series.LogisticHigh)
 	rounded := math.FMA(x, -math.Log2E, series.Rounder)
 	k := rounded - series.Rounder

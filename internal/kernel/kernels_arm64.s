@@ -3769,6 +3769,51 @@ skip5:
 portable:
 	JMP ·tanhEachPortable(SB)
 
+// func logisticOne(x float64) float64
+TEXT ·logisticOne(SB), NOSPLIT, $0-16
+	MOVD ·active(SB), R0
+	CBZ R0, portable
+	MOVD $words<>(SB), R0
+	FMOVD x+0(FP), F0
+	FMOVQ 240(R0), F1
+	WORD $0x6ee0e422 // fcmgt v2.2d, v1.2d, v0.2d
+	VBSL V0.B16, V1.B16, V2.B16
+	FMOVQ 256(R0), F0
+	WORD $0x6ee0e441 // fcmgt v1.2d, v2.2d, v0.2d
+	VBSL V2.B16, V0.B16, V1.B16
+	FMOVQ 64(R0), F0
+	FMOVQ 272(R0), F2
+	VFMLA V2.D2, V1.D2, V0.D2
+	FMOVQ 64(R0), F2
+	WORD $0x4ee2d402 // fsub v2.2d, v0.2d, v2.2d
+	FMOVQ 288(R0), F3
+	VFMLA V3.D2, V2.D2, V1.D2
+	FMOVQ 304(R0), F3
+	VFMLA V3.D2, V2.D2, V1.D2
+	WORD $0x6e61dc22 // fmul v2.2d, v1.2d, v1.2d
+	FMOVQ 128(R0), F3
+	FMOVQ 144(R0), F4
+	VFMLA V2.D2, V3.D2, V4.D2
+	FMOVQ 160(R0), F3
+	VFMLA V2.D2, V4.D2, V3.D2
+	WORD $0x6e61dc61 // fmul v1.2d, v3.2d, v1.2d
+	FMOVQ 176(R0), F3
+	FMOVQ 192(R0), F4
+	VFMLA V2.D2, V3.D2, V4.D2
+	FMOVQ 208(R0), F3
+	VFMLA V2.D2, V4.D2, V3.D2
+	WORD $0x4e61d462 // fadd v2.2d, v3.2d, v1.2d
+	WORD $0x4ee1d461 // fsub v1.2d, v3.2d, v1.2d
+	VSHL $52, V0.D2, V0.D2
+	VMOV V2.B16, V3.B16
+	VFMLA V0.D2, V1.D2, V3.D2
+	WORD $0x6e63fc40 // fdiv v0.2d, v2.2d, v3.2d
+	FMOVD F0, ret+8(FP)
+	RET
+
+portable:
+	JMP ·logisticOnePortable(SB)
+
 // func log1pEach(dst, x []float64)
 TEXT ·log1pEach(SB), NOSPLIT, $0-48
 	MOVD ·active(SB), R0
@@ -15552,15 +15597,17 @@ TEXT ·prefetch(SB), NOSPLIT, $0-16
 	MOVD ·active(SB), R0
 	CBZ R0, portable
 	MOVD first+0(FP), R0
-	MOVD size+8(FP), R1
-	ADD R0, R1
-	AND $-64, R0
+	MOVD R0, R1
+	MOVD size+8(FP), R2
+	ADD R2, R1
+	SUB $1, R1
 
 line1:
 	PRFM (R0), PLDL1KEEP
 	ADD $64, R0
 	CMP R1, R0
 	BLO line1
+	PRFM (R1), PLDL1KEEP
 	RET
 
 portable:
@@ -16273,15 +16320,15 @@ portable:
 TEXT ·pairDot(SB), NOSPLIT, $0-96
 	MOVD ·active(SB), R0
 	CBZ R0, portable
-	VMOVI $0, V0.B16
-	VMOVI $0, V1.B16
 	MOVD index_base+0(FP), R0
-	MOVD index_len+8(FP), R1
-	MOVD values_base+24(FP), R2
+	MOVD values_base+24(FP), R1
+	MOVD index_len+8(FP), R2
 	MOVD pairs_base+48(FP), R3
 	MOVD pairs_len+56(FP), R4
 	LSR $1, R4
-	CMP $4, R1
+	VMOVI $0, V0.B16
+	VMOVI $0, V1.B16
+	CMP $4, R2
 	BLT skip2
 
 loop3:
@@ -16289,7 +16336,7 @@ loop3:
 	CMP R4, R5
 	BHS done1
 	ADD R5, R5
-	FMOVD (R2), F2
+	FMOVD (R1), F2
 	ADD R5<<3, R3, R5
 	FMOVQ (R5), F3
 	WORD $0x4fc21060 // fmla v0.2d, v3.2d, v2.d[0]
@@ -16297,7 +16344,7 @@ loop3:
 	CMP R4, R5
 	BHS done1
 	ADD R5, R5
-	FMOVD 8(R2), F2
+	FMOVD 8(R1), F2
 	ADD R5<<3, R3, R5
 	FMOVQ (R5), F3
 	WORD $0x4fc21061 // fmla v1.2d, v3.2d, v2.d[0]
@@ -16305,7 +16352,7 @@ loop3:
 	CMP R4, R5
 	BHS done1
 	ADD R5, R5
-	FMOVD 16(R2), F2
+	FMOVD 16(R1), F2
 	ADD R5<<3, R3, R5
 	FMOVQ (R5), F3
 	WORD $0x4fc21060 // fmla v0.2d, v3.2d, v2.d[0]
@@ -16313,18 +16360,18 @@ loop3:
 	CMP R4, R5
 	BHS done1
 	ADD R5, R5
-	FMOVD 24(R2), F2
+	FMOVD 24(R1), F2
 	ADD R5<<3, R3, R5
 	FMOVQ (R5), F3
 	WORD $0x4fc21061 // fmla v1.2d, v3.2d, v2.d[0]
 	ADD $16, R0
-	ADD $32, R2
-	SUB $4, R1
-	CMP $4, R1
+	ADD $32, R1
+	SUB $4, R2
+	CMP $4, R2
 	BGE loop3
 
 skip2:
-	CMP $2, R1
+	CMP $2, R2
 	BLT skip4
 
 loop5:
@@ -16332,7 +16379,7 @@ loop5:
 	CMP R4, R5
 	BHS done1
 	ADD R5, R5
-	FMOVD (R2), F2
+	FMOVD (R1), F2
 	ADD R5<<3, R3, R5
 	FMOVQ (R5), F3
 	WORD $0x4fc21060 // fmla v0.2d, v3.2d, v2.d[0]
@@ -16340,18 +16387,18 @@ loop5:
 	CMP R4, R5
 	BHS done1
 	ADD R5, R5
-	FMOVD 8(R2), F2
+	FMOVD 8(R1), F2
 	ADD R5<<3, R3, R5
 	FMOVQ (R5), F3
 	WORD $0x4fc21061 // fmla v1.2d, v3.2d, v2.d[0]
 	ADD $8, R0
-	ADD $16, R2
-	SUB $2, R1
-	CMP $2, R1
+	ADD $16, R1
+	SUB $2, R2
+	CMP $2, R2
 	BGE loop5
 
 skip4:
-	CMP $1, R1
+	CMP $1, R2
 	BLT skip6
 
 loop7:
@@ -16359,24 +16406,24 @@ loop7:
 	CMP R4, R5
 	BHS done1
 	ADD R5, R5
-	FMOVD (R2), F2
+	FMOVD (R1), F2
 	ADD R5<<3, R3, R5
 	FMOVQ (R5), F3
 	WORD $0x4fc21060 // fmla v0.2d, v3.2d, v2.d[0]
 	ADD $4, R0
-	ADD $8, R2
-	SUB $1, R1
-	CMP $1, R1
+	ADD $8, R1
+	SUB $1, R2
+	CMP $1, R2
 	BGE loop7
 
 skip6:
-
-done1:
-	MOVD R1, left+88(FP)
 	WORD $0x4e61d400 // fadd v0.2d, v0.2d, v1.2d
 	FMOVD F0, first+72(FP)
 	VZIP2 V0.D2, V0.D2, V0.D2
 	FMOVD F0, second+80(FP)
+
+done1:
+	MOVD R2, left+88(FP)
 	RET
 
 portable:
@@ -16392,12 +16439,12 @@ TEXT ·pairAdd(SB), NOSPLIT, $0-96
 	VDUP V1.D[0], V1.D2
 	VZIP1 V1.D2, V0.D2, V0.D2
 	MOVD index_base+0(FP), R0
-	MOVD index_len+8(FP), R1
-	MOVD values_base+24(FP), R2
+	MOVD values_base+24(FP), R1
+	MOVD index_len+8(FP), R2
 	MOVD pairs_base+48(FP), R3
 	MOVD pairs_len+56(FP), R4
 	LSR $1, R4
-	CMP $4, R1
+	CMP $4, R2
 	BLT skip2
 
 loop3:
@@ -16405,7 +16452,7 @@ loop3:
 	CMP R4, R5
 	BHS done1
 	ADD R5, R5
-	FMOVD (R2), F1
+	FMOVD (R1), F1
 	VDUP V1.D[0], V1.D2
 	ADD R5<<3, R3, R5
 	FMOVQ (R5), F2
@@ -16416,7 +16463,7 @@ loop3:
 	CMP R4, R5
 	BHS done1
 	ADD R5, R5
-	FMOVD 8(R2), F1
+	FMOVD 8(R1), F1
 	VDUP V1.D[0], V1.D2
 	ADD R5<<3, R3, R5
 	FMOVQ (R5), F2
@@ -16427,7 +16474,7 @@ loop3:
 	CMP R4, R5
 	BHS done1
 	ADD R5, R5
-	FMOVD 16(R2), F1
+	FMOVD 16(R1), F1
 	VDUP V1.D[0], V1.D2
 	ADD R5<<3, R3, R5
 	FMOVQ (R5), F2
@@ -16438,7 +16485,7 @@ loop3:
 	CMP R4, R5
 	BHS done1
 	ADD R5, R5
-	FMOVD 24(R2), F1
+	FMOVD 24(R1), F1
 	VDUP V1.D[0], V1.D2
 	ADD R5<<3, R3, R5
 	FMOVQ (R5), F2
@@ -16446,13 +16493,13 @@ loop3:
 	VFMLA V0.D2, V1.D2, V2.D2
 	FMOVQ F2, (R5)
 	ADD $16, R0
-	ADD $32, R2
-	SUB $4, R1
-	CMP $4, R1
+	ADD $32, R1
+	SUB $4, R2
+	CMP $4, R2
 	BGE loop3
 
 skip2:
-	CMP $2, R1
+	CMP $2, R2
 	BLT skip4
 
 loop5:
@@ -16460,7 +16507,7 @@ loop5:
 	CMP R4, R5
 	BHS done1
 	ADD R5, R5
-	FMOVD (R2), F1
+	FMOVD (R1), F1
 	VDUP V1.D[0], V1.D2
 	ADD R5<<3, R3, R5
 	FMOVQ (R5), F2
@@ -16471,7 +16518,7 @@ loop5:
 	CMP R4, R5
 	BHS done1
 	ADD R5, R5
-	FMOVD 8(R2), F1
+	FMOVD 8(R1), F1
 	VDUP V1.D[0], V1.D2
 	ADD R5<<3, R3, R5
 	FMOVQ (R5), F2
@@ -16479,13 +16526,13 @@ loop5:
 	VFMLA V0.D2, V1.D2, V2.D2
 	FMOVQ F2, (R5)
 	ADD $8, R0
-	ADD $16, R2
-	SUB $2, R1
-	CMP $2, R1
+	ADD $16, R1
+	SUB $2, R2
+	CMP $2, R2
 	BGE loop5
 
 skip4:
-	CMP $1, R1
+	CMP $1, R2
 	BLT skip6
 
 loop7:
@@ -16493,7 +16540,7 @@ loop7:
 	CMP R4, R5
 	BHS done1
 	ADD R5, R5
-	FMOVD (R2), F1
+	FMOVD (R1), F1
 	VDUP V1.D[0], V1.D2
 	ADD R5<<3, R3, R5
 	FMOVQ (R5), F2
@@ -16501,15 +16548,15 @@ loop7:
 	VFMLA V0.D2, V1.D2, V2.D2
 	FMOVQ F2, (R5)
 	ADD $4, R0
-	ADD $8, R2
-	SUB $1, R1
-	CMP $1, R1
+	ADD $8, R1
+	SUB $1, R2
+	CMP $1, R2
 	BGE loop7
 
 skip6:
 
 done1:
-	MOVD R1, left+88(FP)
+	MOVD R2, left+88(FP)
 	RET
 
 portable:
@@ -17417,6 +17464,890 @@ skip13:
 
 portable:
 	JMP ·panelRankOneVecMatPortable(SB)
+
+// func sparseSteps(m *SparseModel, steps []SparseStep, features, logistic, exchange int) (left int)
+TEXT ·sparseSteps(SB), NOSPLIT, $0-64
+	MOVD ·active(SB), R0
+	CBZ R0, portable
+	MOVD $words<>(SB), R0
+	MOVD m+0(FP), R1
+	MOVD steps_base+8(FP), R2
+	MOVD steps_len+16(FP), R3
+	MOVD SparseModel_Pairs(R1), R4
+	MOVD features+32(FP), R5
+	CMP $0, R3
+	BEQ skip2
+
+inner3:
+	CMP $6, R3
+	BLE skip4
+	MOVD $6, R6
+	MOVD $SparseStep__size, R7
+	MUL R6, R7
+	ADD R2, R7
+	MOVD SparseModel_Columns(R1), R6
+	MOVD SparseStep_from(R7), R8
+	ADD R8<<2, R6, R6
+	MOVD SparseModel_Columns(R1), R8
+	MOVD SparseStep_to(R7), R9
+	ADD R9<<2, R8, R8
+	SUB $1, R8
+
+line5:
+	PRFM (R6), PLDL1KEEP
+	ADD $64, R6
+	CMP R8, R6
+	BLO line5
+	PRFM (R8), PLDL1KEEP
+	MOVD SparseModel_Values(R1), R6
+	MOVD SparseStep_from(R7), R8
+	ADD R8<<3, R6, R6
+	MOVD SparseModel_Values(R1), R8
+	MOVD SparseStep_to(R7), R9
+	ADD R9<<3, R8, R8
+	SUB $1, R8
+
+line6:
+	PRFM (R6), PLDL1KEEP
+	ADD $64, R6
+	CMP R8, R6
+	BLO line6
+	PRFM (R8), PLDL1KEEP
+	MOVD SparseModel_Records(R1), R6
+	MOVD SparseStep_record(R7), R7
+	ADD R7<<3, R6, R6
+	PRFM (R6), PLDL1KEEP
+
+skip4:
+	MOVD SparseModel_Columns(R1), R6
+	MOVD SparseStep_from(R2), R7
+	ADD R7<<2, R6, R6
+	MOVD SparseModel_Values(R1), R7
+	MOVD SparseStep_from(R2), R8
+	ADD R8<<3, R7, R7
+	MOVD SparseStep_to(R2), R8
+	MOVD SparseStep_from(R2), R9
+	SUB R9, R8
+	VMOVI $0, V0.B16
+	VMOVI $0, V1.B16
+	CMP $4, R8
+	BLT skip7
+
+loop8:
+	MOVW (R6), R9
+	CMP R5, R9
+	BHS done1
+	ADD R9, R9
+	FMOVD (R7), F2
+	ADD R9<<3, R4, R9
+	FMOVQ (R9), F3
+	WORD $0x4fc21060 // fmla v0.2d, v3.2d, v2.d[0]
+	MOVW 4(R6), R9
+	CMP R5, R9
+	BHS done1
+	ADD R9, R9
+	FMOVD 8(R7), F2
+	ADD R9<<3, R4, R9
+	FMOVQ (R9), F3
+	WORD $0x4fc21061 // fmla v1.2d, v3.2d, v2.d[0]
+	MOVW 8(R6), R9
+	CMP R5, R9
+	BHS done1
+	ADD R9, R9
+	FMOVD 16(R7), F2
+	ADD R9<<3, R4, R9
+	FMOVQ (R9), F3
+	WORD $0x4fc21060 // fmla v0.2d, v3.2d, v2.d[0]
+	MOVW 12(R6), R9
+	CMP R5, R9
+	BHS done1
+	ADD R9, R9
+	FMOVD 24(R7), F2
+	ADD R9<<3, R4, R9
+	FMOVQ (R9), F3
+	WORD $0x4fc21061 // fmla v1.2d, v3.2d, v2.d[0]
+	ADD $16, R6
+	ADD $32, R7
+	SUB $4, R8
+	CMP $4, R8
+	BGE loop8
+
+skip7:
+	CMP $2, R8
+	BLT skip9
+
+loop10:
+	MOVW (R6), R9
+	CMP R5, R9
+	BHS done1
+	ADD R9, R9
+	FMOVD (R7), F2
+	ADD R9<<3, R4, R9
+	FMOVQ (R9), F3
+	WORD $0x4fc21060 // fmla v0.2d, v3.2d, v2.d[0]
+	MOVW 4(R6), R9
+	CMP R5, R9
+	BHS done1
+	ADD R9, R9
+	FMOVD 8(R7), F2
+	ADD R9<<3, R4, R9
+	FMOVQ (R9), F3
+	WORD $0x4fc21061 // fmla v1.2d, v3.2d, v2.d[0]
+	ADD $8, R6
+	ADD $16, R7
+	SUB $2, R8
+	CMP $2, R8
+	BGE loop10
+
+skip9:
+	CMP $1, R8
+	BLT skip11
+
+loop12:
+	MOVW (R6), R9
+	CMP R5, R9
+	BHS done1
+	ADD R9, R9
+	FMOVD (R7), F2
+	ADD R9<<3, R4, R9
+	FMOVQ (R9), F3
+	WORD $0x4fc21060 // fmla v0.2d, v3.2d, v2.d[0]
+	ADD $4, R6
+	ADD $8, R7
+	SUB $1, R8
+	CMP $1, R8
+	BGE loop12
+
+skip11:
+	WORD $0x4e61d400 // fadd v0.2d, v0.2d, v1.2d
+	FMOVQ SparseStep_Read(R2), F1
+	WORD $0x6e61dc00 // fmul v0.2d, v0.2d, v1.2d
+	MOVD SparseModel_Bias(R1), R6
+	MOVD SparseModel_Records(R1), R7
+	MOVD SparseStep_record(R2), R8
+	ADD R8<<3, R7, R7
+	FMOVQ (R6), F1
+	VZIP1 V0.D2, V0.D2, V2.D2
+	VZIP2 V0.D2, V0.D2, V0.D2
+	WORD $0x4e60d440 // fadd v0.2d, v2.2d, v0.2d
+	VZIP1 V1.D2, V1.D2, V2.D2
+	WORD $0x4e62d400 // fadd v0.2d, v0.2d, v2.2d
+	MOVD logistic+40(FP), R8
+	CMP $0, R8
+	BEQ skip14
+	FMOVQ 240(R0), F2
+	WORD $0x6ee0e443 // fcmgt v3.2d, v2.2d, v0.2d
+	VBSL V0.B16, V2.B16, V3.B16
+	FMOVQ 256(R0), F0
+	WORD $0x6ee0e462 // fcmgt v2.2d, v3.2d, v0.2d
+	VBSL V3.B16, V0.B16, V2.B16
+	FMOVQ 64(R0), F0
+	FMOVQ 272(R0), F3
+	VFMLA V3.D2, V2.D2, V0.D2
+	FMOVQ 64(R0), F3
+	WORD $0x4ee3d403 // fsub v3.2d, v0.2d, v3.2d
+	FMOVQ 288(R0), F4
+	VFMLA V4.D2, V3.D2, V2.D2
+	FMOVQ 304(R0), F4
+	VFMLA V4.D2, V3.D2, V2.D2
+	WORD $0x6e62dc43 // fmul v3.2d, v2.2d, v2.2d
+	FMOVQ 128(R0), F4
+	FMOVQ 144(R0), F5
+	VFMLA V3.D2, V4.D2, V5.D2
+	FMOVQ 160(R0), F4
+	VFMLA V3.D2, V5.D2, V4.D2
+	WORD $0x6e62dc82 // fmul v2.2d, v4.2d, v2.2d
+	FMOVQ 176(R0), F4
+	FMOVQ 192(R0), F5
+	VFMLA V3.D2, V4.D2, V5.D2
+	FMOVQ 208(R0), F4
+	VFMLA V3.D2, V5.D2, V4.D2
+	WORD $0x4e62d483 // fadd v3.2d, v4.2d, v2.2d
+	WORD $0x4ee2d482 // fsub v2.2d, v4.2d, v2.2d
+	VSHL $52, V0.D2, V0.D2
+	VMOV V3.B16, V4.B16
+	VFMLA V0.D2, V2.D2, V4.D2
+	WORD $0x6e64fc60 // fdiv v0.2d, v3.2d, v4.2d
+	FMOVD (R7), F2
+	VDUP V2.D[0], V2.D2
+	WORD $0x4ee2d400 // fsub v0.2d, v0.2d, v2.2d
+	JMP done13
+
+skip14:
+	FMOVD (R7), F2
+	VDUP V2.D[0], V2.D2
+	WORD $0x4ee2d400 // fsub v0.2d, v0.2d, v2.2d
+
+done13:
+	MOVD exchange+48(FP), R8
+	CMP $0, R8
+	BEQ skip15
+	FMOVD 8(R7), F2
+	VDUP V2.D[0], V2.D2
+	FMOVD F0, 8(R7)
+	WORD $0x4ee2d400 // fsub v0.2d, v0.2d, v2.2d
+
+skip15:
+	FMOVQ SparseStep_OfFirst(R2), F2
+	VZIP1 V1.D2, V1.D2, V3.D2
+	WORD $0x6e63dc42 // fmul v2.2d, v2.2d, v3.2d
+	FMOVQ SparseStep_OfSecond(R2), F3
+	VZIP2 V1.D2, V1.D2, V1.D2
+	WORD $0x6e61dc61 // fmul v1.2d, v3.2d, v1.2d
+	WORD $0x4e61d441 // fadd v1.2d, v2.2d, v1.2d
+	FMOVQ SparseStep_IntoBias(R2), F2
+	WORD $0x6e60dc42 // fmul v2.2d, v2.2d, v0.2d
+	WORD $0x4e62d421 // fadd v1.2d, v1.2d, v2.2d
+	FMOVQ F1, (R6)
+	MOVD SparseModel_Columns(R1), R6
+	MOVD SparseStep_from(R2), R7
+	ADD R7<<2, R6, R6
+	MOVD SparseModel_Values(R1), R7
+	MOVD SparseStep_from(R2), R8
+	ADD R8<<3, R7, R7
+	MOVD SparseStep_to(R2), R8
+	MOVD SparseStep_from(R2), R9
+	SUB R9, R8
+	FMOVQ SparseStep_Into(R2), F1
+	WORD $0x6e60dc20 // fmul v0.2d, v1.2d, v0.2d
+	CMP $4, R8
+	BLT skip16
+
+loop17:
+	MOVW (R6), R9
+	CMP R5, R9
+	BHS done1
+	ADD R9, R9
+	FMOVD (R7), F1
+	VDUP V1.D[0], V1.D2
+	ADD R9<<3, R4, R9
+	FMOVQ (R9), F2
+	VMOV V2.B16, V2.B16
+	VFMLA V0.D2, V1.D2, V2.D2
+	FMOVQ F2, (R9)
+	MOVW 4(R6), R9
+	CMP R5, R9
+	BHS done1
+	ADD R9, R9
+	FMOVD 8(R7), F1
+	VDUP V1.D[0], V1.D2
+	ADD R9<<3, R4, R9
+	FMOVQ (R9), F2
+	VMOV V2.B16, V2.B16
+	VFMLA V0.D2, V1.D2, V2.D2
+	FMOVQ F2, (R9)
+	MOVW 8(R6), R9
+	CMP R5, R9
+	BHS done1
+	ADD R9, R9
+	FMOVD 16(R7), F1
+	VDUP V1.D[0], V1.D2
+	ADD R9<<3, R4, R9
+	FMOVQ (R9), F2
+	VMOV V2.B16, V2.B16
+	VFMLA V0.D2, V1.D2, V2.D2
+	FMOVQ F2, (R9)
+	MOVW 12(R6), R9
+	CMP R5, R9
+	BHS done1
+	ADD R9, R9
+	FMOVD 24(R7), F1
+	VDUP V1.D[0], V1.D2
+	ADD R9<<3, R4, R9
+	FMOVQ (R9), F2
+	VMOV V2.B16, V2.B16
+	VFMLA V0.D2, V1.D2, V2.D2
+	FMOVQ F2, (R9)
+	ADD $16, R6
+	ADD $32, R7
+	SUB $4, R8
+	CMP $4, R8
+	BGE loop17
+
+skip16:
+	CMP $2, R8
+	BLT skip18
+
+loop19:
+	MOVW (R6), R9
+	CMP R5, R9
+	BHS done1
+	ADD R9, R9
+	FMOVD (R7), F1
+	VDUP V1.D[0], V1.D2
+	ADD R9<<3, R4, R9
+	FMOVQ (R9), F2
+	VMOV V2.B16, V2.B16
+	VFMLA V0.D2, V1.D2, V2.D2
+	FMOVQ F2, (R9)
+	MOVW 4(R6), R9
+	CMP R5, R9
+	BHS done1
+	ADD R9, R9
+	FMOVD 8(R7), F1
+	VDUP V1.D[0], V1.D2
+	ADD R9<<3, R4, R9
+	FMOVQ (R9), F2
+	VMOV V2.B16, V2.B16
+	VFMLA V0.D2, V1.D2, V2.D2
+	FMOVQ F2, (R9)
+	ADD $8, R6
+	ADD $16, R7
+	SUB $2, R8
+	CMP $2, R8
+	BGE loop19
+
+skip18:
+	CMP $1, R8
+	BLT skip20
+
+loop21:
+	MOVW (R6), R9
+	CMP R5, R9
+	BHS done1
+	ADD R9, R9
+	FMOVD (R7), F1
+	VDUP V1.D[0], V1.D2
+	ADD R9<<3, R4, R9
+	FMOVQ (R9), F2
+	VMOV V2.B16, V2.B16
+	VFMLA V0.D2, V1.D2, V2.D2
+	FMOVQ F2, (R9)
+	ADD $4, R6
+	ADD $8, R7
+	SUB $1, R8
+	CMP $1, R8
+	BGE loop21
+
+skip20:
+	ADD $SparseStep__size, R2
+	SUB $1, R3
+	CBNZ R3, inner3
+
+skip2:
+
+done1:
+	MOVD R3, left+56(FP)
+	RET
+
+portable:
+	JMP ·sparseStepsPortable(SB)
+
+// func stepOutputs(l *OutputLayer, targets []float64, step, keep float64)
+TEXT ·stepOutputs(SB), NOSPLIT, $0-48
+	MOVD ·active(SB), R0
+	CBZ R0, portable
+	MOVD $words<>(SB), R0
+	MOVD l+0(FP), R1
+	MOVD $0, R2
+	ADD $OutputLayer_Weights, R1, R3
+	MOVD OutputLayer_Form(R1), R4
+	MOVD Panel_width(R3), R5
+	MOVD OutputLayer_Inputs(R1), R6
+	MOVD Panel_data(R3), R3
+	MOVD targets_len+16(FP), R7
+	CMP $0, R7
+	BEQ skip1
+
+inner2:
+	MOVD OutputLayer_Biases(R1), R8
+	VMOVI $0, V0.B16
+	VMOVI $0, V1.B16
+	VMOVI $0, V2.B16
+	VMOVI $0, V3.B16
+	MOVD $0, R9
+	MOVD R5, R10
+	CMP $8, R10
+	BLT skip3
+
+loop4:
+	ADD R9<<3, R3, R11
+	FLDPQ (R11), (F4, F5)
+	ADD R9<<3, R6, R12
+	FLDPQ (R12), (F6, F7)
+	VFMLA V6.D2, V4.D2, V0.D2
+	VFMLA V7.D2, V5.D2, V1.D2
+	FLDPQ 32(R11), (F4, F5)
+	FLDPQ 32(R12), (F6, F7)
+	VFMLA V6.D2, V4.D2, V2.D2
+	VFMLA V7.D2, V5.D2, V3.D2
+	ADD $8, R9
+	SUB $8, R10
+	CMP $8, R10
+	BGE loop4
+
+skip3:
+	CMP $4, R10
+	BLT skip5
+
+loop6:
+	ADD R9<<3, R3, R11
+	FLDPQ (R11), (F4, F5)
+	ADD R9<<3, R6, R11
+	FLDPQ (R11), (F6, F7)
+	VFMLA V6.D2, V4.D2, V0.D2
+	VFMLA V7.D2, V5.D2, V1.D2
+	ADD $4, R9
+	SUB $4, R10
+	CMP $4, R10
+	BGE loop6
+
+skip5:
+	WORD $0x4e62d400 // fadd v0.2d, v0.2d, v2.2d
+	WORD $0x4e63d421 // fadd v1.2d, v1.2d, v3.2d
+	WORD $0x4e61d402 // fadd v2.2d, v0.2d, v1.2d
+	WORD $0x4e61d400 // fadd v0.2d, v0.2d, v1.2d
+	VZIP1 V2.D2, V2.D2, V1.D2
+	VZIP1 V0.D2, V0.D2, V3.D2
+	VZIP2 V2.D2, V2.D2, V2.D2
+	VZIP2 V0.D2, V0.D2, V0.D2
+	WORD $0x4e62d421 // fadd v1.2d, v1.2d, v2.2d
+	WORD $0x4e60d460 // fadd v0.2d, v3.2d, v0.2d
+	VMOVI $0, V2.B16
+	VMOVI $0, V3.B16
+	WORD $0x4e62d421 // fadd v1.2d, v1.2d, v2.2d
+	WORD $0x4e63d400 // fadd v0.2d, v0.2d, v3.2d
+	ADD R2<<3, R8, R9
+	FMOVD (R9), F2
+	VDUP V2.D[0], V2.D2
+	WORD $0x4e62d423 // fadd v3.2d, v1.2d, v2.2d
+	WORD $0x4e62d402 // fadd v2.2d, v0.2d, v2.2d
+	TST $1, R4
+	BEQ skip7
+	FMOVQ 240(R0), F4
+	WORD $0x6ee3e485 // fcmgt v5.2d, v4.2d, v3.2d
+	VBSL V3.B16, V4.B16, V5.B16
+	WORD $0x6ee2e483 // fcmgt v3.2d, v4.2d, v2.2d
+	VBSL V2.B16, V4.B16, V3.B16
+	FMOVQ 256(R0), F2
+	WORD $0x6ee2e4a4 // fcmgt v4.2d, v5.2d, v2.2d
+	VBSL V5.B16, V2.B16, V4.B16
+	WORD $0x6ee2e465 // fcmgt v5.2d, v3.2d, v2.2d
+	VBSL V3.B16, V2.B16, V5.B16
+	FMOVQ 64(R0), F2
+	FMOVQ 272(R0), F3
+	FMOVQ 64(R0), F6
+	VFMLA V3.D2, V4.D2, V2.D2
+	VFMLA V3.D2, V5.D2, V6.D2
+	FMOVQ 64(R0), F3
+	WORD $0x4ee3d447 // fsub v7.2d, v2.2d, v3.2d
+	WORD $0x4ee3d4c3 // fsub v3.2d, v6.2d, v3.2d
+	FMOVQ 288(R0), F8
+	VFMLA V8.D2, V7.D2, V4.D2
+	VFMLA V8.D2, V3.D2, V5.D2
+	FMOVQ 304(R0), F8
+	VFMLA V8.D2, V7.D2, V4.D2
+	VFMLA V8.D2, V3.D2, V5.D2
+	WORD $0x6e64dc83 // fmul v3.2d, v4.2d, v4.2d
+	WORD $0x6e65dca7 // fmul v7.2d, v5.2d, v5.2d
+	FMOVQ 128(R0), F8
+	FMOVQ 144(R0), F9
+	VFMLA V3.D2, V8.D2, V9.D2
+	FMOVQ 144(R0), F10
+	VFMLA V7.D2, V8.D2, V10.D2
+	FMOVQ 160(R0), F8
+	VFMLA V3.D2, V9.D2, V8.D2
+	FMOVQ 160(R0), F9
+	VFMLA V7.D2, V10.D2, V9.D2
+	WORD $0x6e64dd04 // fmul v4.2d, v8.2d, v4.2d
+	WORD $0x6e65dd25 // fmul v5.2d, v9.2d, v5.2d
+	FMOVQ 176(R0), F8
+	FMOVQ 192(R0), F9
+	VFMLA V3.D2, V8.D2, V9.D2
+	FMOVQ 192(R0), F10
+	VFMLA V7.D2, V8.D2, V10.D2
+	FMOVQ 208(R0), F8
+	VFMLA V3.D2, V9.D2, V8.D2
+	FMOVQ 208(R0), F3
+	VFMLA V7.D2, V10.D2, V3.D2
+	WORD $0x4e64d507 // fadd v7.2d, v8.2d, v4.2d
+	WORD $0x4e65d469 // fadd v9.2d, v3.2d, v5.2d
+	WORD $0x4ee4d504 // fsub v4.2d, v8.2d, v4.2d
+	WORD $0x4ee5d463 // fsub v3.2d, v3.2d, v5.2d
+	VSHL $52, V2.D2, V2.D2
+	VSHL $52, V6.D2, V5.D2
+	VMOV V7.B16, V6.B16
+	VFMLA V2.D2, V4.D2, V6.D2
+	VMOV V9.B16, V2.B16
+	VFMLA V5.D2, V3.D2, V2.D2
+	WORD $0x6e66fce3 // fdiv v3.2d, v7.2d, v6.2d
+	WORD $0x6e62fd22 // fdiv v2.2d, v9.2d, v2.2d
+	VORR V3.B16, V3.B16, V3.B16
+	VORR V2.B16, V2.B16, V2.B16
+
+skip7:
+	MOVD targets_base+8(FP), R9
+	ADD R2<<3, R9, R9
+	FMOVD (R9), F4
+	VDUP V4.D[0], V4.D2
+	WORD $0x4ee4d465 // fsub v5.2d, v3.2d, v4.2d
+	WORD $0x4ee4d444 // fsub v4.2d, v2.2d, v4.2d
+	FMOVD step+32(FP), F6
+	VDUP V6.D[0], V6.D2
+	FMOVQ 832(R0), F7
+	VEOR V7.B16, V6.B16, V8.B16
+	VEOR V7.B16, V6.B16, V6.B16
+	WORD $0x6e65dd07 // fmul v7.2d, v8.2d, v5.2d
+	WORD $0x6e64dcc6 // fmul v6.2d, v6.2d, v4.2d
+	TST $2, R4
+	BEQ skip8
+	FMOVQ 208(R0), F8
+	WORD $0x4ee3d509 // fsub v9.2d, v8.2d, v3.2d
+	WORD $0x4ee2d508 // fsub v8.2d, v8.2d, v2.2d
+	WORD $0x6e69dc63 // fmul v3.2d, v3.2d, v9.2d
+	WORD $0x6e68dc42 // fmul v2.2d, v2.2d, v8.2d
+	WORD $0x6e63dce7 // fmul v7.2d, v7.2d, v3.2d
+	WORD $0x6e62dcc6 // fmul v6.2d, v6.2d, v2.2d
+	TST $4, R4
+	BEQ skip10
+	ADD R2<<3, R8, R9
+	FMOVD (R9), F2
+	VDUP V2.D[0], V2.D2
+	FMOVD keep+40(FP), F3
+	VDUP V3.D[0], V3.D2
+	VMOV V2.B16, V8.B16
+	VFMLA V1.D2, V3.D2, V2.D2
+	VFMLA V0.D2, V3.D2, V8.D2
+	VMOVI $0, V0.B16
+	VMOVI $0, V1.B16
+	VMOVI $0, V3.B16
+	VMOVI $0, V9.B16
+	MOVD $0, R9
+	MOVD R5, R10
+	CMP $8, R10
+	BLT skip11
+
+loop12:
+	ADD R9<<3, R6, R11
+	FLDPQ (R11), (F10, F11)
+	FLDPQ (R11), (F12, F13)
+	VFMLA V12.D2, V10.D2, V0.D2
+	VFMLA V13.D2, V11.D2, V1.D2
+	FLDPQ 32(R11), (F10, F11)
+	FLDPQ 32(R11), (F12, F13)
+	VFMLA V12.D2, V10.D2, V3.D2
+	VFMLA V13.D2, V11.D2, V9.D2
+	ADD $8, R9
+	SUB $8, R10
+	CMP $8, R10
+	BGE loop12
+
+skip11:
+	CMP $4, R10
+	BLT skip13
+
+loop14:
+	ADD R9<<3, R6, R11
+	FLDPQ (R11), (F10, F11)
+	FLDPQ (R11), (F12, F13)
+	VFMLA V12.D2, V10.D2, V0.D2
+	VFMLA V13.D2, V11.D2, V1.D2
+	ADD $4, R9
+	SUB $4, R10
+	CMP $4, R10
+	BGE loop14
+
+skip13:
+	WORD $0x4e63d400 // fadd v0.2d, v0.2d, v3.2d
+	WORD $0x4e69d421 // fadd v1.2d, v1.2d, v9.2d
+	WORD $0x4e61d403 // fadd v3.2d, v0.2d, v1.2d
+	WORD $0x4e61d400 // fadd v0.2d, v0.2d, v1.2d
+	VZIP1 V3.D2, V3.D2, V1.D2
+	VZIP1 V0.D2, V0.D2, V9.D2
+	VZIP2 V3.D2, V3.D2, V3.D2
+	VZIP2 V0.D2, V0.D2, V0.D2
+	WORD $0x4e63d421 // fadd v1.2d, v1.2d, v3.2d
+	WORD $0x4e60d520 // fadd v0.2d, v9.2d, v0.2d
+	VMOVI $0, V3.B16
+	VMOVI $0, V9.B16
+	WORD $0x4e63d421 // fadd v1.2d, v1.2d, v3.2d
+	WORD $0x4e69d400 // fadd v0.2d, v0.2d, v9.2d
+	FMOVD OutputLayer_Biased(R1), F3
+	VDUP V3.D[0], V3.D2
+	WORD $0x4e63d421 // fadd v1.2d, v1.2d, v3.2d
+	WORD $0x4e63d400 // fadd v0.2d, v0.2d, v3.2d
+	VFMLA V1.D2, V7.D2, V2.D2
+	VFMLA V0.D2, V6.D2, V8.D2
+	FMOVQ 240(R0), F0
+	WORD $0x6ee2e401 // fcmgt v1.2d, v0.2d, v2.2d
+	VBSL V2.B16, V0.B16, V1.B16
+	WORD $0x6ee8e402 // fcmgt v2.2d, v0.2d, v8.2d
+	VBSL V8.B16, V0.B16, V2.B16
+	FMOVQ 256(R0), F0
+	WORD $0x6ee0e423 // fcmgt v3.2d, v1.2d, v0.2d
+	VBSL V1.B16, V0.B16, V3.B16
+	WORD $0x6ee0e441 // fcmgt v1.2d, v2.2d, v0.2d
+	VBSL V2.B16, V0.B16, V1.B16
+	FMOVQ 64(R0), F0
+	FMOVQ 272(R0), F2
+	FMOVQ 64(R0), F8
+	VFMLA V2.D2, V3.D2, V0.D2
+	VFMLA V2.D2, V1.D2, V8.D2
+	FMOVQ 64(R0), F2
+	WORD $0x4ee2d409 // fsub v9.2d, v0.2d, v2.2d
+	WORD $0x4ee2d502 // fsub v2.2d, v8.2d, v2.2d
+	FMOVQ 288(R0), F10
+	VFMLA V10.D2, V9.D2, V3.D2
+	VFMLA V10.D2, V2.D2, V1.D2
+	FMOVQ 304(R0), F10
+	VFMLA V10.D2, V9.D2, V3.D2
+	VFMLA V10.D2, V2.D2, V1.D2
+	WORD $0x6e63dc62 // fmul v2.2d, v3.2d, v3.2d
+	WORD $0x6e61dc29 // fmul v9.2d, v1.2d, v1.2d
+	FMOVQ 128(R0), F10
+	FMOVQ 144(R0), F11
+	VFMLA V2.D2, V10.D2, V11.D2
+	FMOVQ 144(R0), F12
+	VFMLA V9.D2, V10.D2, V12.D2
+	FMOVQ 160(R0), F10
+	VFMLA V2.D2, V11.D2, V10.D2
+	FMOVQ 160(R0), F11
+	VFMLA V9.D2, V12.D2, V11.D2
+	WORD $0x6e63dd43 // fmul v3.2d, v10.2d, v3.2d
+	WORD $0x6e61dd61 // fmul v1.2d, v11.2d, v1.2d
+	FMOVQ 176(R0), F10
+	FMOVQ 192(R0), F11
+	VFMLA V2.D2, V10.D2, V11.D2
+	FMOVQ 192(R0), F12
+	VFMLA V9.D2, V10.D2, V12.D2
+	FMOVQ 208(R0), F10
+	VFMLA V2.D2, V11.D2, V10.D2
+	FMOVQ 208(R0), F2
+	VFMLA V9.D2, V12.D2, V2.D2
+	WORD $0x4e63d549 // fadd v9.2d, v10.2d, v3.2d
+	WORD $0x4e61d44b // fadd v11.2d, v2.2d, v1.2d
+	WORD $0x4ee3d543 // fsub v3.2d, v10.2d, v3.2d
+	WORD $0x4ee1d441 // fsub v1.2d, v2.2d, v1.2d
+	VSHL $52, V0.D2, V0.D2
+	VSHL $52, V8.D2, V2.D2
+	VMOV V9.B16, V8.B16
+	VFMLA V0.D2, V3.D2, V8.D2
+	VMOV V11.B16, V0.B16
+	VFMLA V2.D2, V1.D2, V0.D2
+	WORD $0x6e68fd21 // fdiv v1.2d, v9.2d, v8.2d
+	WORD $0x6e60fd60 // fdiv v0.2d, v11.2d, v0.2d
+	FMOVQ 208(R0), F2
+	WORD $0x4ee1d443 // fsub v3.2d, v2.2d, v1.2d
+	WORD $0x4ee0d442 // fsub v2.2d, v2.2d, v0.2d
+	WORD $0x6e63dc21 // fmul v1.2d, v1.2d, v3.2d
+	WORD $0x6e62dc00 // fmul v0.2d, v0.2d, v2.2d
+	WORD $0x6e61dca5 // fmul v5.2d, v5.2d, v1.2d
+	WORD $0x6e60dc84 // fmul v4.2d, v4.2d, v0.2d
+	JMP done9
+
+skip10:
+	WORD $0x6e63dca5 // fmul v5.2d, v5.2d, v3.2d
+	WORD $0x6e62dc84 // fmul v4.2d, v4.2d, v2.2d
+
+done9:
+
+skip8:
+	ADD R2<<3, R8, R8
+	FMOVD (R8), F0
+	VDUP V0.D[0], V0.D2
+	FMOVD OutputLayer_Biased(R1), F1
+	VDUP V1.D[0], V1.D2
+	VMOV V0.B16, V2.B16
+	VFMLA V1.D2, V7.D2, V0.D2
+	VFMLA V1.D2, V6.D2, V2.D2
+	FMOVD F0, (R8)
+	TST $4, R4
+	BEQ skip16
+	FMOVD keep+40(FP), F0
+	VDUP V0.D[0], V0.D2
+	MOVD OutputLayer_Delta(R1), R8
+	ADD $OutputLayer_Factor, R1, R9
+	FMOVD (R9), F1
+	VDUP V1.D[0], V1.D2
+	FMOVD 8(R9), F2
+	VDUP V2.D[0], V2.D2
+	FMOVD 16(R9), F3
+	VDUP V3.D[0], V3.D2
+	CMP $0, R2
+	BNE skip18
+	MOVD $0, R9
+	MOVD R5, R10
+	CMP $4, R10
+	BLT skip19
+
+loop20:
+	ADD R9<<3, R6, R11
+	FLDPQ (R11), (F8, F9)
+	ADD R9<<3, R3, R12
+	FLDPQ (R12), (F10, F11)
+	WORD $0x6e6adc0a // fmul v10.2d, v0.2d, v10.2d
+	WORD $0x6e6bdc0b // fmul v11.2d, v0.2d, v11.2d
+	VFMLA V8.D2, V7.D2, V10.D2
+	VFMLA V9.D2, V6.D2, V11.D2
+	FSTPQ (F10, F11), (R12)
+	FLDPQ (R11), (F12, F13)
+	VMOV V2.B16, V14.B16
+	VFMLA V3.D2, V12.D2, V14.D2
+	VMOV V2.B16, V12.B16
+	VFMLA V3.D2, V13.D2, V12.D2
+	VMOV V1.B16, V13.B16
+	VFMLA V8.D2, V14.D2, V13.D2
+	VMOV V1.B16, V8.B16
+	VFMLA V9.D2, V12.D2, V8.D2
+	WORD $0x6e6ddd49 // fmul v9.2d, v10.2d, v13.2d
+	WORD $0x6e68dd68 // fmul v8.2d, v11.2d, v8.2d
+	WORD $0x6e69dca9 // fmul v9.2d, v5.2d, v9.2d
+	WORD $0x6e68dc88 // fmul v8.2d, v4.2d, v8.2d
+	ADD R9<<3, R8, R11
+	FSTPQ (F9, F8), (R11)
+	ADD $4, R9
+	SUB $4, R10
+	CMP $4, R10
+	BGE loop20
+
+skip19:
+	JMP done17
+
+skip18:
+	MOVD $0, R9
+	MOVD R5, R10
+	CMP $4, R10
+	BLT skip21
+
+loop22:
+	ADD R9<<3, R6, R11
+	FLDPQ (R11), (F8, F9)
+	ADD R9<<3, R3, R12
+	FLDPQ (R12), (F10, F11)
+	WORD $0x6e6adc0a // fmul v10.2d, v0.2d, v10.2d
+	WORD $0x6e6bdc0b // fmul v11.2d, v0.2d, v11.2d
+	VFMLA V8.D2, V7.D2, V10.D2
+	VFMLA V9.D2, V6.D2, V11.D2
+	FSTPQ (F10, F11), (R12)
+	FLDPQ (R11), (F12, F13)
+	VMOV V2.B16, V14.B16
+	VFMLA V3.D2, V12.D2, V14.D2
+	VMOV V2.B16, V12.B16
+	VFMLA V3.D2, V13.D2, V12.D2
+	VMOV V1.B16, V13.B16
+	VFMLA V8.D2, V14.D2, V13.D2
+	VMOV V1.B16, V8.B16
+	VFMLA V9.D2, V12.D2, V8.D2
+	WORD $0x6e6ddd49 // fmul v9.2d, v10.2d, v13.2d
+	WORD $0x6e68dd68 // fmul v8.2d, v11.2d, v8.2d
+	ADD R9<<3, R8, R11
+	FLDPQ (R11), (F10, F11)
+	VFMLA V9.D2, V5.D2, V10.D2
+	VFMLA V8.D2, V4.D2, V11.D2
+	FSTPQ (F10, F11), (R11)
+	ADD $4, R9
+	SUB $4, R10
+	CMP $4, R10
+	BGE loop22
+
+skip21:
+
+done17:
+	JMP done15
+
+skip16:
+	FMOVD keep+40(FP), F0
+	VDUP V0.D[0], V0.D2
+	MOVD OutputLayer_Delta(R1), R8
+	ADD $OutputLayer_Factor, R1, R9
+	FMOVD (R9), F1
+	VDUP V1.D[0], V1.D2
+	FMOVD 8(R9), F2
+	VDUP V2.D[0], V2.D2
+	FMOVD 16(R9), F3
+	VDUP V3.D[0], V3.D2
+	CMP $0, R2
+	BNE skip24
+	MOVD $0, R9
+	MOVD R5, R10
+	CMP $4, R10
+	BLT skip25
+
+loop26:
+	ADD R9<<3, R6, R11
+	FLDPQ (R11), (F8, F9)
+	ADD R9<<3, R3, R12
+	FLDPQ (R12), (F10, F11)
+	WORD $0x6e6adc0c // fmul v12.2d, v0.2d, v10.2d
+	WORD $0x6e6bdc0d // fmul v13.2d, v0.2d, v11.2d
+	VFMLA V8.D2, V7.D2, V12.D2
+	VFMLA V9.D2, V6.D2, V13.D2
+	FSTPQ (F12, F13), (R12)
+	FLDPQ (R11), (F12, F13)
+	VMOV V2.B16, V14.B16
+	VFMLA V3.D2, V12.D2, V14.D2
+	VMOV V2.B16, V12.B16
+	VFMLA V3.D2, V13.D2, V12.D2
+	VMOV V1.B16, V13.B16
+	VFMLA V8.D2, V14.D2, V13.D2
+	VMOV V1.B16, V8.B16
+	VFMLA V9.D2, V12.D2, V8.D2
+	WORD $0x6e6ddd49 // fmul v9.2d, v10.2d, v13.2d
+	WORD $0x6e68dd68 // fmul v8.2d, v11.2d, v8.2d
+	WORD $0x6e69dca9 // fmul v9.2d, v5.2d, v9.2d
+	WORD $0x6e68dc88 // fmul v8.2d, v4.2d, v8.2d
+	ADD R9<<3, R8, R11
+	FSTPQ (F9, F8), (R11)
+	ADD $4, R9
+	SUB $4, R10
+	CMP $4, R10
+	BGE loop26
+
+skip25:
+	JMP done23
+
+skip24:
+	MOVD $0, R9
+	MOVD R5, R10
+	CMP $4, R10
+	BLT skip27
+
+loop28:
+	ADD R9<<3, R6, R11
+	FLDPQ (R11), (F8, F9)
+	ADD R9<<3, R3, R12
+	FLDPQ (R12), (F10, F11)
+	WORD $0x6e6adc0c // fmul v12.2d, v0.2d, v10.2d
+	WORD $0x6e6bdc0d // fmul v13.2d, v0.2d, v11.2d
+	VFMLA V8.D2, V7.D2, V12.D2
+	VFMLA V9.D2, V6.D2, V13.D2
+	FSTPQ (F12, F13), (R12)
+	FLDPQ (R11), (F12, F13)
+	VMOV V2.B16, V14.B16
+	VFMLA V3.D2, V12.D2, V14.D2
+	VMOV V2.B16, V12.B16
+	VFMLA V3.D2, V13.D2, V12.D2
+	VMOV V1.B16, V13.B16
+	VFMLA V8.D2, V14.D2, V13.D2
+	VMOV V1.B16, V8.B16
+	VFMLA V9.D2, V12.D2, V8.D2
+	WORD $0x6e6ddd49 // fmul v9.2d, v10.2d, v13.2d
+	WORD $0x6e68dd68 // fmul v8.2d, v11.2d, v8.2d
+	ADD R9<<3, R8, R11
+	FLDPQ (R11), (F10, F11)
+	VFMLA V9.D2, V5.D2, V10.D2
+	VFMLA V8.D2, V4.D2, V11.D2
+	FSTPQ (F10, F11), (R11)
+	ADD $4, R9
+	SUB $4, R10
+	CMP $4, R10
+	BGE loop28
+
+skip27:
+
+done23:
+
+done15:
+	ADD R5<<3, R3, R3
+	ADD $1, R2
+	SUB $1, R7
+	CBNZ R7, inner2
+
+skip1:
+	RET
+
+portable:
+	JMP ·stepOutputsPortable(SB)
 
 // func sweepPanel(p *panel)
 TEXT ·sweepPanel(SB), NOSPLIT, $0-8

@@ -120,6 +120,11 @@ func tanhEach(dst, x []float64)
 var _ func(dst, x []float64) = tanhEachPortable
 
 //go:noescape
+func logisticOne(x float64) float64
+
+var _ func(x float64) float64 = logisticOnePortable
+
+//go:noescape
 func log1pEach(dst, x []float64)
 
 var _ func(dst, x []float64) = log1pEachPortable
@@ -218,6 +223,16 @@ var _ func(p *Panel, y, x []float64, keep, gain, offsetGain float64) = panelRank
 func panelRankOneVecMat(p *Panel, y, x, sums, next []float64, keep, gain, offsetGain float64)
 
 var _ func(p *Panel, y, x, sums, next []float64, keep, gain, offsetGain float64) = panelRankOneVecMatPortable
+
+//go:noescape
+func sparseSteps(m *SparseModel, steps []SparseStep, features, logistic, exchange int) (left int)
+
+var _ func(m *SparseModel, steps []SparseStep, features, logistic, exchange int) (left int) = sparseStepsPortable
+
+//go:noescape
+func stepOutputs(l *OutputLayer, targets []float64, step, keep float64)
+
+var _ func(l *OutputLayer, targets []float64, step, keep float64) = stepOutputsPortable
 
 //go:noescape
 func sweepPanel(p *panel)

@@ -52,6 +52,8 @@ func logisticEach(dst, x []float64) { logisticEachPortable(dst, x) }
 
 func tanhEach(dst, x []float64) { tanhEachPortable(dst, x) }
 
+func logisticOne(x float64) float64 { return logisticOnePortable(x) }
+
 func log1pEach(dst, x []float64) { log1pEachPortable(dst, x) }
 
 func expm1Each(dst, x []float64) { expm1EachPortable(dst, x) }
@@ -104,6 +106,14 @@ func panelRankOne(p *Panel, y, x []float64, keep, gain, offsetGain float64) {
 
 func panelRankOneVecMat(p *Panel, y, x, sums, next []float64, keep, gain, offsetGain float64) {
 	panelRankOneVecMatPortable(p, y, x, sums, next, keep, gain, offsetGain)
+}
+
+func sparseSteps(m *SparseModel, steps []SparseStep, features, logistic, exchange int) (left int) {
+	return sparseStepsPortable(m, steps, features, logistic, exchange)
+}
+
+func stepOutputs(l *OutputLayer, targets []float64, step, keep float64) {
+	stepOutputsPortable(l, targets, step, keep)
 }
 
 func sweepPanel(p *panel) { sweepPanelPortable(p) }

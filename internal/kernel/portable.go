@@ -165,7 +165,7 @@ func expm1EachPortable(dst, x []float64)    { each(dst, x, Expm1) }
 func logEachPortable(dst, x []float64)      { each(dst, x, Log) }
 func erfEachPortable(dst, x []float64)      { each(dst, x, Erf) }
 func log1pEachPortable(dst, x []float64)    { each(dst, x, log1p) }
-func logisticEachPortable(dst, x []float64) { each(dst, x, Logistic) }
+func logisticEachPortable(dst, x []float64) { each(dst, x, logisticOnePortable) }
 func tanhEachPortable(dst, x []float64)     { each(dst, x, Tanh) }
 
 func each(dst, x []float64, f func(float64) float64) {

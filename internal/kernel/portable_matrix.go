@@ -27,20 +27,29 @@ func gemmPortable(p *product) {
 	}
 }
 
+// shortDot is the dot product in those lanes.
+func shortDot(x, y []float64) float64 {
+	var lanes [productLanes]float64
+	for k, v := range x {
+		lanes[k%productLanes] = math.FMA(v, y[k], lanes[k%productLanes])
+	}
+	return fold(lanes[:])
+}
+
 func dotsPortable(p *product) {
 	for i := range p.rows {
 		for j := range p.cols {
-			var lanes [productLanes]float64
-			for k := range p.depth {
-				lanes[k%productLanes] = math.FMA(p.a[i*p.aRow+k], p.b[j*p.bRow+k], lanes[k%productLanes])
+			sum := 0.0
+			if p.depth > 0 {
+				sum = shortDot(p.a[i*p.aRow:][:p.depth], p.b[j*p.bRow:])
 			}
 			switch c := &p.c[i*p.cRow+j]; p.update {
 			case Assign:
-				*c = fold(lanes[:])
+				*c = sum
 			case Plus:
-				*c += fold(lanes[:])
+				*c += sum
 			case Minus:
-				*c -= fold(lanes[:])
+				*c -= sum
 			}
 		}
 	}

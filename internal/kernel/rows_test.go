@@ -112,3 +112,61 @@ func TestBothIsEachInTurn(t *testing.T) {
 		})
 	}
 }
+
+func TestSparseStepsAgreeOnEachTier(t *testing.T) {
+	const rows, features = 9, 10
+	r, pages := rand.New(rand.NewPCG(7, 7)), newGuarded(t, 3)
+	for trial := range 200 {
+		source := sources[trial%len(sources)]
+		m := SparseModel{Start: []int{0}, RecordSize: 2, Logistic: r.IntN(2) == 0, Exchange: r.IntN(2) == 0}
+		for range rows {
+			for _, column := range r.Perm(features)[:r.IntN(features)] {
+				m.Columns = append(m.Columns, int32(column))
+			}
+			m.Start = append(m.Start, len(m.Columns))
+		}
+		m.Values = pages[0].hold(draw(r, source, len(m.Columns)), true)
+		pairs, records, bias := draw(r, source, 2*features), draw(r, source, 2*rows), draw(r, source, 2)
+		pair := func() [2]float64 { return [2]float64(draw(r, sources[0], 2)) }
+		steps := make([]SparseStep, r.IntN(12))
+		for i := range steps {
+			steps[i] = SparseStep{Row: r.IntN(rows), Read: pair(), Into: pair(), OfFirst: pair(), OfSecond: pair(), IntoBias: pair()}
+		}
+		compareTiers(t, func() []float64 {
+			m.Pairs, m.Records, m.Bias = pages[1].hold(pairs, true), pages[2].hold(records, true), slices.Clone(bias)
+			m.Take(steps)
+			return slices.Concat(m.Pairs, m.Records, m.Bias)
+		}, "SparseModel", trial)
+	}
+}
+
+func TestSparseStepsRefuseAColumnOutOfRange(t *testing.T) {
+	m := SparseModel{Start: []int{0, 1}, Columns: []int32{2}, Values: []float64{1}, Pairs: make([]float64, 4), Bias: make([]float64, 2), Records: []float64{0}}
+	onEachTier(func() {
+		defer func() {
+			if recover() == nil {
+				t.Errorf("%s takes column 2 of two", Tier())
+			}
+		}()
+		m.Take(make([]SparseStep, 1))
+	})
+}
+
+func TestOutputLayersAgreeOnEachTier(t *testing.T) {
+	r, pages := rand.New(rand.NewPCG(8, 8)), newGuarded(t, 3)
+	for inputs := 1; inputs < 40; inputs += 3 {
+		for form := range 2 * InTurn {
+			for _, source := range sources {
+				outputs := 1 + r.IntN(3)
+				l := OutputLayer{Weights: NewPanel(outputs, inputs), Biased: float64(r.IntN(2)), Factor: Riccati{0.3, 0.7, -1.1}, Form: form}
+				weights, biases, targets := draw(r, source, len(l.Weights.data)), draw(r, source, outputs), draw(r, source, outputs)
+				l.Inputs = pages[0].hold(draw(r, source, l.Weights.width), true)
+				compareTiers(t, func() []float64 {
+					l.Weights.data, l.Delta, l.Biases = pages[1].hold(weights, true), pages[2].hold(l.Inputs, true), slices.Clone(biases)
+					l.Step(targets, 0.3, 0.9)
+					return slices.Concat(l.Weights.data, l.Delta, l.Biases)
+				}, "OutputLayer", inputs, form)
+			}
+		}
+	}
+}

@@ -104,6 +104,10 @@ func (b *LinearBatch) Differentiate(rows int) (curvature float64) {
 	return curvature
 }
 
+// CountRow counts as Differentiate does for one row, whose derivative the solver finds
+// by the model's Link.
+func (b *LinearBatch) CountRow() { b.run.spend(visits(1)) }
+
 // Loss returns the mean loss of those rows at the sums Sums − step·along. Unless the
 // step is 0, it counts as their share of an objective, and as no further visit.
 func (b *LinearBatch) Loss(step float64, along []float64) float64 {

@@ -1,8 +1,6 @@
 package iterate
 
 import (
-	"math"
-
 	"github.com/gradus/gradus/solvers/problem"
 )
 
@@ -66,12 +64,18 @@ func (p *lazyPair) start(model *problem.LinearModel, weights []float64, hasY boo
 
 // transform applies m to every pair.
 func (p *lazyPair) transform(m pairMap) {
-	// An era loses at most this factor in accuracy.
-	const shrinkage = 1e3
 	p.basis = m.after(p.basis)
-	if size := math.Abs(p.basis.determinant()); size < 1/shrinkage || size > shrinkage {
+	if !wellScaled(p.basis.determinant()) {
 		p.endEra()
 	}
+}
+
+// wellScaled tells whether a basis with that determinant is safe to invert. One that is not
+// a number is let be, since no new era would mend it.
+func wellScaled(determinant float64) bool {
+	const shrinkage = 1e3 // an era loses at most this factor in accuracy
+	square := determinant * determinant
+	return !(square < 1/(shrinkage*shrinkage) || square > shrinkage*shrinkage)
 }
 
 func (p *lazyPair) endEra() {

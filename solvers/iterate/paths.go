@@ -31,7 +31,11 @@ func New(run *driver.Run, x []float64, use Use) State {
 	batch := run.LinearBatch(use.Rule, use.Batch)
 	switch {
 	case use.Batch == 1 && batch.Model.Outputs == 1:
-		return &scalar{linear: *newLinear(run, x, batch, use)}
+		state := scalar{linear: *newLinear(run, x, batch, use)}
+		if batch.Model.Dense == nil && batch.Model.Link != problem.NoLink {
+			return newQueued(state)
+		}
+		return &state
 	case batch.Model.Dense == nil || use.Batch < productBatch || use.Memory || use.Rule != problem.GradientRule:
 		return newLinear(run, x, batch, use)
 	}

@@ -96,7 +96,19 @@ type LinearModel struct {
 
 	Targets []float64 // Rows × Outputs
 	Loss    RowLoss
+	Link    Link // optional, for speed
 }
+
+// A Link says that the derivative of a [RowLoss] by each sum z is μ(z) − y, for the mean
+// function μ of a generalised linear model (Nelder and Wedderburn 1972).
+type Link int
+
+// The links.
+const (
+	NoLink       Link = iota // the derivative has another form
+	IdentityLink             // μ(z) = z: least squares
+	LogitLink                // μ is the logistic function: cross-entropy for two classes
+)
 
 // A RowLoss is the loss of the sums z of one row against its targets y.
 type RowLoss interface {

@@ -29,6 +29,7 @@ func defineElementary() {
 	defineEach("expEach", 3, exp)
 	defineEach("logisticEach", 3, logistic)
 	defineEach("tanhEach", 3, tanh)
+	defineNarrow("logisticOne", "func(x float64) float64", func() { result("ret", logistic(pack{load(1, argument("x"))})) })
 	defineEach("log1pEach", 2, log1p)
 	defineEach("expm1Each", 3, expm1)
 	defineEach("logEach", 2, logarithm)

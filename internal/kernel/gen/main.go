@@ -46,6 +46,7 @@ func main() {
 	defineTranspose()
 	defineSparse()
 	defineRows()
+	defineSteps()
 	defineSymmetric()
 	defineJets()
 	defineSubstitution()

@@ -16,15 +16,22 @@ func defineRows() {
 
 const cacheLine = 64 // bytes
 
-func emitPrefetch() {
-	next, end := copyOf(argument("first")), copyOf(argument("size"))
-	increase(end, next)
-	target.calculate(andInteger, next, integer(-cacheLine))
+// prefetchRange fetches the bytes from next up to end, and spoils both. It takes the last
+// byte by itself, so that the length of its loop depends on the size alone and not on the
+// alignment, and is well predicted.
+func prefetchRange(next, end *register) {
+	decrease(end, integer(1))
 	loop := newLabel("line")
 	mark(loop)
 	target.prefetch(memory{base: next})
 	increase(next, integer(cacheLine))
 	target.jumpIf(next, below, end, loop)
+	target.prefetch(memory{base: end})
+}
+
+func emitPrefetch() {
+	first := copyOf(argument("first"))
+	prefetchRange(first, computed(first, addInteger, argument("size")))
 }
 
 func emitDescend() {
@@ -161,44 +168,66 @@ func emitPanelRankOneVecMat() {
 	})
 }
 
-// eachPair runs body on the entries of a sparse vector, with whether it is at an
-// odd one, and the places of its value and of its pair. It stops at an index that is
-// out of range, and returns as the result left a number that is zero unless it did.
-func eachPair(body func(odd int, value, pair memory)) {
-	index, left, values := start("index"), length("index"), start("values")
-	pairs, count := start("pairs"), computed(argument("pairs_len"), shiftRight, integer(1))
-	done := newLabel("done")
+// A sparsePairs is a sparse vector beside the pairs that it indexes.
+type sparsePairs struct {
+	index, values, left *register // a loop uses these up
+	pairs, count        *register
+	outside             label // is where a loop ends at an index that is out of range, with some left
+}
+
+// each runs body on the entries, with whether it is at an odd one, and the places of its
+// value and of its pair.
+func (s sparsePairs) each(body func(odd int, value, pair memory)) {
 	for _, entries := range []int{4, 2, 1} {
-		whileAtLeast(left, entries, func() {
+		whileAtLeast(s.left, entries, func() {
 			for k := range entries {
-				i := checkedIndex(memory{base: index, offset: 4 * k}, count, done)
+				i := checkedIndex(memory{base: s.index, offset: 4 * k}, s.count, s.outside)
 				increase(i, i)
-				body(k%2, memory{base: values, offset: 8 * k}, at(pairs, i))
+				body(k%2, memory{base: s.values, offset: 8 * k}, at(s.pairs, i))
 			}
-			increase(index, integer(4*entries))
-			increase(values, integer(8*entries))
+			increase(s.index, integer(4*entries))
+			increase(s.values, integer(8*entries))
 		})
 	}
-	mark(done)
-	target.storeInteger(left, argument("left"))
+}
+
+// dot returns the sum of the values times their pairs.
+func (s sparsePairs) dot() pack {
+	sums := pack{zero(2), zero(2)}
+	s.each(func(odd int, value, pair memory) {
+		addProduct(sums[odd:odd+1], pack{target.factor(2, value)}, pack{target.deferred(2, pair)})
+	})
+	return add(sums[:1], sums[1:])
+}
+
+// add adds each value times the two factors to its pair.
+func (s sparsePairs) add(factors pack) {
+	s.each(func(_ int, value, pair memory) {
+		target.store(horner(pack{target.broadcast(2, value)}, factors, pack{target.deferred(2, pair)})[0], pair)
+	})
+}
+
+// withPairs runs body on the kernel's parameters, and sets its result left.
+func withPairs(body func(s sparsePairs)) {
+	s := sparsePairs{index: start("index"), values: start("values"), left: length("index"),
+		pairs: start("pairs"), count: computed(argument("pairs_len"), shiftRight, integer(1)), outside: newLabel("done")}
+	body(s)
+	mark(s.outside)
+	target.storeInteger(s.left, argument("left"))
 }
 
 func emitPairDot() {
-	sums := pack{zero(2), zero(2)}
-	eachPair(func(odd int, value, pair memory) {
-		addProduct(sums[odd:odd+1], pack{target.factor(2, value)}, pack{target.deferred(2, pair)})
+	withPairs(func(s sparsePairs) {
+		total := s.dot()
+		result("first", total)
+		result("second", apply(oddsOp, total, total))
 	})
-	total := add(sums[:1], sums[1:])
-	result("first", total)
-	result("second", apply(oddsOp, total, total))
 }
 
 func emitPairAdd() {
 	factors := pack{target.newVector(2)}
 	target.binary(evensOp, factors[0], target.broadcast(2, argument("first")), target.broadcast(2, argument("second")))
-	eachPair(func(_ int, value, pair memory) {
-		target.store(horner(pack{target.broadcast(2, value)}, factors, pack{target.deferred(2, pair)})[0], pair)
-	})
+	withPairs(func(s sparsePairs) { s.add(factors) })
 }
 
 func emitDotBoth() {
