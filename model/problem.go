@@ -31,7 +31,8 @@ type training struct {
 
 	held    []float64 // the weights of all layers, while one of them is trained
 	byLayer []Problem
-	packed  []float64 // the terms of a curvature matrix
+	packed  []float64  // the terms of a curvature matrix
+	single  *singleRow // once a batch has been of one row
 }
 
 // New returns the problem of fitting a network to rows. It is cheap: working
@@ -265,6 +266,12 @@ func (p *Problem) BatchGradient(g, x []float64, batch []int32) float64 {
 }
 
 func (p *Problem) evaluateBatch(visit func(*block) float64, x, g []float64, batch []int32) float64 {
+	if len(batch) == 1 && p.Dim() == p.dim {
+		if p.single == nil {
+			p.single = newSingleRow(p)
+		}
+		return p.single.evaluate(g, p.weights(x), p.trainingRows(), int(batch[0]))
+	}
 	if p.from > 0 {
 		// The frozen layers are computed once, for all the rows.
 		p.cache.expire(&p.architecture, p.weights(x))

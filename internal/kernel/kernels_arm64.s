@@ -12944,6 +12944,103 @@ skip162:
 portable:
 	JMP ·dotsPortable(SB)
 
+// func outer(w, x, y []float64)
+TEXT ·outer(SB), NOSPLIT, $0-72
+	MOVD ·active(SB), R0
+	CBZ R0, portable
+	MOVD w_base+0(FP), R0
+	MOVD x_base+24(FP), R1
+	MOVD x_len+32(FP), R2
+	CMP $0, R2
+	BEQ skip1
+
+inner2:
+	FMOVD (R1), F0
+	VDUP V0.D[0], V0.D2
+	MOVD $0, R3
+	MOVD y_base+48(FP), R4
+	MOVD y_len+56(FP), R5
+	CMP $16, R5
+	BLT skip3
+
+loop4:
+	ADD R3<<3, R4, R6
+	FLDPQ (R6), (F1, F2)
+	FLDPQ 32(R6), (F3, F4)
+	FLDPQ 64(R6), (F5, F6)
+	FLDPQ 96(R6), (F7, F8)
+	WORD $0x6e60dc21 // fmul v1.2d, v1.2d, v0.2d
+	WORD $0x6e60dc42 // fmul v2.2d, v2.2d, v0.2d
+	WORD $0x6e60dc63 // fmul v3.2d, v3.2d, v0.2d
+	WORD $0x6e60dc84 // fmul v4.2d, v4.2d, v0.2d
+	WORD $0x6e60dca5 // fmul v5.2d, v5.2d, v0.2d
+	WORD $0x6e60dcc6 // fmul v6.2d, v6.2d, v0.2d
+	WORD $0x6e60dce7 // fmul v7.2d, v7.2d, v0.2d
+	WORD $0x6e60dd08 // fmul v8.2d, v8.2d, v0.2d
+	ADD R3<<3, R0, R6
+	FSTPQ (F1, F2), (R6)
+	FSTPQ (F3, F4), 32(R6)
+	FSTPQ (F5, F6), 64(R6)
+	FSTPQ (F7, F8), 96(R6)
+	ADD $16, R3
+	SUB $16, R5
+	CMP $16, R5
+	BGE loop4
+
+skip3:
+	CMP $4, R5
+	BLT skip5
+
+loop6:
+	ADD R3<<3, R4, R6
+	FLDPQ (R6), (F1, F2)
+	WORD $0x6e60dc21 // fmul v1.2d, v1.2d, v0.2d
+	WORD $0x6e60dc42 // fmul v2.2d, v2.2d, v0.2d
+	ADD R3<<3, R0, R6
+	FSTPQ (F1, F2), (R6)
+	ADD $4, R3
+	SUB $4, R5
+	CMP $4, R5
+	BGE loop6
+
+skip5:
+	CMP $0, R5
+	BEQ skip7
+	TST $2, R5
+	BEQ skip8
+	ADD R3<<3, R4, R6
+	FMOVQ (R6), F1
+	WORD $0x6e60dc21 // fmul v1.2d, v1.2d, v0.2d
+	ADD R3<<3, R0, R6
+	FMOVQ F1, (R6)
+	ADD $2, R3
+
+skip8:
+	TST $1, R5
+	BEQ skip9
+	ADD R3<<3, R4, R4
+	FMOVD (R4), F1
+	WORD $0x6e60dc20 // fmul v0.2d, v1.2d, v0.2d
+	ADD R3<<3, R0, R4
+	FMOVD F0, (R4)
+	ADD $1, R3
+
+skip9:
+
+skip7:
+	MOVD y_len+56(FP), R3
+	LSL $3, R3
+	ADD R3, R0
+	ADD $8, R1
+	SUB $1, R2
+	CBNZ R2, inner2
+
+skip1:
+	RET
+
+portable:
+	JMP ·outerPortable(SB)
+
 // func transpose(dst, a *Matrix)
 TEXT ·transpose(SB), NOSPLIT, $0-16
 	MOVD ·active(SB), R0
@@ -15606,7 +15703,7 @@ line1:
 	PRFM (R0), PLDL1KEEP
 	ADD $64, R0
 	CMP R1, R0
-	BLO line1
+	BLT line1
 	PRFM (R1), PLDL1KEEP
 	RET
 
@@ -15827,6 +15924,151 @@ skip5:
 
 portable:
 	JMP ·descendPortable(SB)
+
+// func recombine(x, y, g []float64, yy, yg, yx, xx, xg, xy float64)
+TEXT ·recombine(SB), NOSPLIT, $0-120
+	MOVD ·active(SB), R0
+	CBZ R0, portable
+	FMOVD yy+72(FP), F0
+	VDUP V0.D[0], V0.D2
+	FMOVD yg+80(FP), F1
+	VDUP V1.D[0], V1.D2
+	FMOVD yx+88(FP), F2
+	VDUP V2.D[0], V2.D2
+	FMOVD xx+96(FP), F3
+	VDUP V3.D[0], V3.D2
+	FMOVD xg+104(FP), F4
+	VDUP V4.D[0], V4.D2
+	FMOVD xy+112(FP), F5
+	VDUP V5.D[0], V5.D2
+	MOVD $0, R0
+	MOVD x_base+0(FP), R1
+	MOVD y_base+24(FP), R2
+	MOVD g_base+48(FP), R3
+	MOVD x_len+8(FP), R4
+	CMP $8, R4
+	BLT skip1
+
+loop2:
+	ADD R0<<3, R1, R5
+	FLDPQ (R5), (F6, F7)
+	FLDPQ 32(R5), (F8, F9)
+	ADD R0<<3, R3, R6
+	FLDPQ (R6), (F10, F11)
+	FLDPQ 32(R6), (F12, F13)
+	ADD R0<<3, R2, R6
+	FLDPQ (R6), (F14, F15)
+	FLDPQ 32(R6), (F16, F17)
+	WORD $0x6e60ddce // fmul v14.2d, v14.2d, v0.2d
+	WORD $0x6e60ddef // fmul v15.2d, v15.2d, v0.2d
+	WORD $0x6e60de10 // fmul v16.2d, v16.2d, v0.2d
+	WORD $0x6e60de31 // fmul v17.2d, v17.2d, v0.2d
+	VFMLA V10.D2, V1.D2, V14.D2
+	VFMLA V11.D2, V1.D2, V15.D2
+	VFMLA V12.D2, V1.D2, V16.D2
+	VFMLA V13.D2, V1.D2, V17.D2
+	VFMLA V6.D2, V2.D2, V14.D2
+	VFMLA V7.D2, V2.D2, V15.D2
+	VFMLA V8.D2, V2.D2, V16.D2
+	VFMLA V9.D2, V2.D2, V17.D2
+	FSTPQ (F14, F15), (R6)
+	FSTPQ (F16, F17), 32(R6)
+	WORD $0x6e63dcc6 // fmul v6.2d, v6.2d, v3.2d
+	WORD $0x6e63dce7 // fmul v7.2d, v7.2d, v3.2d
+	WORD $0x6e63dd08 // fmul v8.2d, v8.2d, v3.2d
+	WORD $0x6e63dd29 // fmul v9.2d, v9.2d, v3.2d
+	VFMLA V10.D2, V4.D2, V6.D2
+	VFMLA V11.D2, V4.D2, V7.D2
+	VFMLA V12.D2, V4.D2, V8.D2
+	VFMLA V13.D2, V4.D2, V9.D2
+	VFMLA V14.D2, V5.D2, V6.D2
+	VFMLA V15.D2, V5.D2, V7.D2
+	VFMLA V16.D2, V5.D2, V8.D2
+	VFMLA V17.D2, V5.D2, V9.D2
+	FSTPQ (F6, F7), (R5)
+	FSTPQ (F8, F9), 32(R5)
+	ADD $8, R0
+	SUB $8, R4
+	CMP $8, R4
+	BGE loop2
+
+skip1:
+	CMP $4, R4
+	BLT skip3
+
+loop4:
+	ADD R0<<3, R1, R5
+	FLDPQ (R5), (F6, F7)
+	ADD R0<<3, R3, R6
+	FLDPQ (R6), (F8, F9)
+	ADD R0<<3, R2, R6
+	FLDPQ (R6), (F10, F11)
+	WORD $0x6e60dd4a // fmul v10.2d, v10.2d, v0.2d
+	WORD $0x6e60dd6b // fmul v11.2d, v11.2d, v0.2d
+	VFMLA V8.D2, V1.D2, V10.D2
+	VFMLA V9.D2, V1.D2, V11.D2
+	VFMLA V6.D2, V2.D2, V10.D2
+	VFMLA V7.D2, V2.D2, V11.D2
+	FSTPQ (F10, F11), (R6)
+	WORD $0x6e63dcc6 // fmul v6.2d, v6.2d, v3.2d
+	WORD $0x6e63dce7 // fmul v7.2d, v7.2d, v3.2d
+	VFMLA V8.D2, V4.D2, V6.D2
+	VFMLA V9.D2, V4.D2, V7.D2
+	VFMLA V10.D2, V5.D2, V6.D2
+	VFMLA V11.D2, V5.D2, V7.D2
+	FSTPQ (F6, F7), (R5)
+	ADD $4, R0
+	SUB $4, R4
+	CMP $4, R4
+	BGE loop4
+
+skip3:
+	CMP $0, R4
+	BEQ skip5
+	TST $2, R4
+	BEQ skip6
+	ADD R0<<3, R1, R5
+	FMOVQ (R5), F6
+	ADD R0<<3, R3, R6
+	FMOVQ (R6), F7
+	ADD R0<<3, R2, R6
+	FMOVQ (R6), F8
+	WORD $0x6e60dd08 // fmul v8.2d, v8.2d, v0.2d
+	VFMLA V7.D2, V1.D2, V8.D2
+	VFMLA V6.D2, V2.D2, V8.D2
+	FMOVQ F8, (R6)
+	WORD $0x6e63dcc6 // fmul v6.2d, v6.2d, v3.2d
+	VFMLA V7.D2, V4.D2, V6.D2
+	VFMLA V8.D2, V5.D2, V6.D2
+	FMOVQ F6, (R5)
+	ADD $2, R0
+
+skip6:
+	TST $1, R4
+	BEQ skip7
+	ADD R0<<3, R1, R1
+	FMOVD (R1), F6
+	ADD R0<<3, R3, R3
+	FMOVD (R3), F7
+	ADD R0<<3, R2, R2
+	FMOVD (R2), F8
+	WORD $0x6e60dd00 // fmul v0.2d, v8.2d, v0.2d
+	VFMLA V7.D2, V1.D2, V0.D2
+	VFMLA V6.D2, V2.D2, V0.D2
+	FMOVD F0, (R2)
+	WORD $0x6e63dcc1 // fmul v1.2d, v6.2d, v3.2d
+	VFMLA V7.D2, V4.D2, V1.D2
+	VFMLA V0.D2, V5.D2, V1.D2
+	FMOVD F1, (R1)
+	ADD $1, R0
+
+skip7:
+
+skip5:
+	RET
+
+portable:
+	JMP ·recombinePortable(SB)
 
 // func dotBoth(x, y, z []float64) (first, second float64)
 TEXT ·dotBoth(SB), NOSPLIT, $0-88
@@ -17497,7 +17739,7 @@ line5:
 	PRFM (R6), PLDL1KEEP
 	ADD $64, R6
 	CMP R8, R6
-	BLO line5
+	BLT line5
 	PRFM (R8), PLDL1KEEP
 	MOVD SparseModel_Values(R1), R6
 	MOVD SparseStep_from(R7), R8
@@ -17511,7 +17753,7 @@ line6:
 	PRFM (R6), PLDL1KEEP
 	ADD $64, R6
 	CMP R8, R6
-	BLO line6
+	BLT line6
 	PRFM (R8), PLDL1KEEP
 	MOVD SparseModel_Records(R1), R6
 	MOVD SparseStep_record(R7), R7

@@ -165,6 +165,11 @@ func dots(p *product)
 var _ func(p *product) = dotsPortable
 
 //go:noescape
+func outer(w, x, y []float64)
+
+var _ func(w, x, y []float64) = outerPortable
+
+//go:noescape
 func transpose(dst, a *Matrix)
 
 var _ func(dst, a *Matrix) = transposePortable
@@ -188,6 +193,11 @@ var _ func(first *byte, size int) = prefetchPortable
 func descend(x, mean, square, g []float64, meanKeep, meanGain, squareKeep, squareGain, keep, step, epsilon float64)
 
 var _ func(x, mean, square, g []float64, meanKeep, meanGain, squareKeep, squareGain, keep, step, epsilon float64) = descendPortable
+
+//go:noescape
+func recombine(x, y, g []float64, yy, yg, yx, xx, xg, xy float64)
+
+var _ func(x, y, g []float64, yy, yg, yx, xx, xg, xy float64) = recombinePortable
 
 //go:noescape
 func dotBoth(x, y, z []float64) (first, second float64)

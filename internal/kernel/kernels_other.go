@@ -70,6 +70,8 @@ func gemm(p *product) { gemmPortable(p) }
 
 func dots(p *product) { dotsPortable(p) }
 
+func outer(w, x, y []float64) { outerPortable(w, x, y) }
+
 func transpose(dst, a *Matrix) { transposePortable(dst, a) }
 
 func sparseVecMat(a *Matrix, y []float64, index []int32, values []float64) int {
@@ -84,6 +86,10 @@ func prefetch(first *byte, size int) { prefetchPortable(first, size) }
 
 func descend(x, mean, square, g []float64, meanKeep, meanGain, squareKeep, squareGain, keep, step, epsilon float64) {
 	descendPortable(x, mean, square, g, meanKeep, meanGain, squareKeep, squareGain, keep, step, epsilon)
+}
+
+func recombine(x, y, g []float64, yy, yg, yx, xx, xg, xy float64) {
+	recombinePortable(x, y, g, yy, yg, yx, xx, xg, xy)
 }
 
 func dotBoth(x, y, z []float64) (first, second float64) { return dotBothPortable(x, y, z) }

@@ -105,3 +105,9 @@ func sweepPanelPortable(p *panel) {
 		p.sums[row], p.sums[row+1] = fold(lanes[0][:]), fold(lanes[1][:])
 	}
 }
+
+func outerPortable(w, x, y []float64) {
+	for i, factor := range x {
+		scalePortable(w[i*len(y):][:len(y)], y, factor)
+	}
+}

@@ -16,6 +16,13 @@ func descendPortable(x, mean, square, g []float64, meanKeep, meanGain, squareKee
 	}
 }
 
+func recombinePortable(x, y, g []float64, yy, yg, yx, xx, xg, xy float64) {
+	for i, gi := range g {
+		y[i] = math.FMA(yx, x[i], math.FMA(yg, gi, yy*y[i]))
+		x[i] = math.FMA(xy, y[i], math.FMA(xg, gi, xx*x[i]))
+	}
+}
+
 func panelVecMatPortable(p *Panel, y, x []float64) {
 	copy(y, p.Row(p.rows))
 	for i, xi := range x {

@@ -89,6 +89,23 @@ func VecMat(y []float64, update Update, x []float64, a Matrix) {
 	multiply(&product{y, x, a.Data, 1, len(y), len(x), 0, a.Stride, 0, 1, update})
 }
 
+// The products below are those of one row of data with a layer's weights w, which have
+// no gaps between their rows. They spare the caller a Matrix, whose copies would cost
+// as much as so small a product.
+
+// SetVecMat is VecMat with Assign, for the len(x) × len(y) matrix in w.
+func SetVecMat(y, x, w []float64) {
+	multiply(&product{y, x, w[: len(x)*len(y) : len(w)], 1, len(y), len(x), 0, len(y), 0, 1, Assign})
+}
+
+// SetMatVec is MatVec with Assign, for the len(y) × len(x) matrix in w.
+func SetMatVec(y, w, x []float64) {
+	dots(&product{y, x, w[: len(x)*len(y) : len(w)], 1, len(y), len(x), 0, len(x), 0, 1, Assign})
+}
+
+// SetOuter stores the len(x) × len(y) matrix x·yᵀ in w.
+func SetOuter(w, x, y []float64) { outer(w[:len(x)*len(y):len(w)], x, y) }
+
 // symmetricStrip is the height of the strips that cover a triangle.
 const symmetricStrip = 12
 

@@ -27,6 +27,11 @@ func (m *Moments) Descend(x, mean, square, g []float64) {
 		m.MeanKeep, m.MeanGain, m.SquareKeep, m.SquareGain, 1-m.Decay, m.Step, m.Epsilon)
 }
 
+// Recombine sets y = yy·y + yg·g + yx·x and then, with the new y, x = xx·x + xg·g + xy·y.
+func Recombine(x, y, g []float64, yy, yg, yx, xx, xg, xy float64) {
+	recombine(x, y[:len(x):len(y)], g[:len(x):len(g)], yy, yg, yx, xx, xg, xy)
+}
+
 // A Panel is a matrix with one more row, of offsets. Its rows are padded with
 // zeros to a width that needs no partial vectors.
 type Panel struct {

@@ -20,6 +20,7 @@ func TestMomentsAgreeOnEachTier(t *testing.T) {
 					v[i] = pages[i].hold(start[i*n:][:n], atEnd)
 				}
 				Prefetch(v[0])
+				Prefetch([]float64(nil))
 				m.Descend(v[0], v[1], v[2], v[3])
 				return slices.Concat(v[:]...)
 			}, "Descend", n)

@@ -9,10 +9,22 @@ import (
 // Sum describes a [problem.FiniteSum].
 func (r *Run) Sum() problem.Sum { return offering[problem.FiniteSum](r, problem.NeedRows).Sum() }
 
+// differentiableSum is offering for such a sum. It asks once, since a single row's
+// gradient takes little longer than the question.
+func (r *Run) differentiableSum() problem.FiniteSum {
+	if r.sum == nil {
+		r.sum = offering[problem.FiniteSum](r, problem.NeedRows|problem.NeedGradient)
+	}
+	return r.sum
+}
+
 // BatchValue is [problem.FiniteSum.BatchValue]. It counts as the batch's share of
 // one objective.
 func (r *Run) BatchValue(x []float64, batch []int32) float64 {
-	sum := offering[problem.FiniteSum](r, problem.NeedRows)
+	sum := r.sum
+	if sum == nil {
+		sum = offering[problem.FiniteSum](r, problem.NeedRows)
+	}
 	r.charge(x, batch, Counts{F: 1})
 	return sum.BatchValue(x, batch)
 }
@@ -20,7 +32,7 @@ func (r *Run) BatchValue(x []float64, batch []int32) float64 {
 // BatchGradient is [problem.FiniteSum.BatchGradient]. It counts as the batch's
 // share of one objective and one gradient.
 func (r *Run) BatchGradient(g, x []float64, batch []int32) float64 {
-	sum := offering[problem.FiniteSum](r, problem.NeedRows|problem.NeedGradient)
+	sum := r.differentiableSum()
 	r.charge(x, batch, Counts{F: 1, J: 1})
 	return sum.BatchGradient(g, x, batch)
 }
@@ -31,7 +43,7 @@ func (r *Run) BatchGradient(g, x []float64, batch []int32) float64 {
 func (r *Run) DrawnGradient(g, x []float64, batch []int32) float64 {
 	r.last.x = r.last.x[:0]
 	r.spend(visits(len(batch)))
-	return offering[problem.FiniteSum](r, problem.NeedRows|problem.NeedGradient).BatchGradient(g, x, batch)
+	return r.differentiableSum().BatchGradient(g, x, batch)
 }
 
 // RowCurvature is [problem.SmoothSum.RowCurvature]. It evaluates nothing.

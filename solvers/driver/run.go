@@ -19,7 +19,8 @@ import (
 type Run struct {
 	driver  *driver
 	problem problem.Problem
-	monitor problem.Problem // the same function, for evaluations that are not the solver's
+	monitor problem.Problem   // the same function, for evaluations that are not the solver's
+	sum     problem.FiniteSum // the problem again, once it is known to be one with gradients
 	layer   int
 	box     problem.Box
 	accept  func(x []float64) bool

@@ -48,8 +48,21 @@ func newDense(run *driver.Run, x []float64) *dense {
 
 func (d *dense) Sample(upcoming []int32, size int) {
 	d.batch, d.next = upcoming[:size], upcoming[size:min(2*size, len(upcoming))]
+	if size == 1 && len(d.next) == 1 {
+		d.prefetch(d.next[0])
+	}
 	d.value = d.run.DrawnGradient(d.g, d.x, d.batch)
 	d.missing = d.penalty
+}
+
+// prefetch starts to load a row, and the gradient that is kept for it as a group of its own.
+func (d *dense) prefetch(row int32) {
+	if d.expect != nil {
+		d.expect(row)
+	}
+	if int(row) < len(d.kept) {
+		kernel.Prefetch(d.kept[row])
+	}
 }
 
 func (d *dense) Exchange(group int) {
@@ -143,21 +156,18 @@ func (d *dense) Move(m *Move) {
 		kernel.Mul(d.spare, d.missing, d.x)
 	}
 	d.decayWeights()
-	d.combine(d.y, m.Y.Y, m.Y.X, d.x, &m.Y)
-	d.combine(d.x, m.X.X, m.X.Y, d.y, &m.X)
-}
-
-// combine applies c to v, given the coefficients of v and of the other vector.
-func (d *dense) combine(v []float64, own, share float64, other []float64, c *Combination) {
-	if own != 1 || c.G != 0 {
-		kernel.Combine(v, c.G, d.g, own, v)
+	if m.Y == KeepY() && m.X.Y == 0 {
+		kernel.Combine(d.x, m.X.G, d.g, m.X.X, d.x)
+	} else {
+		kernel.Recombine(d.x, d.y, d.g, m.Y.Y, m.Y.G, m.Y.X, m.X.X, m.X.G, m.X.Y)
 	}
-	if share != 0 {
-		kernel.Axpy(v, share, other)
+	if d.missing == nil {
+		return
 	}
-	if c.Penalty != 0 && d.missing != nil {
-		kernel.Axpy(v, c.Penalty, d.spare)
+	if m.Y.Penalty != 0 {
+		kernel.Axpy(d.y, m.Y.Penalty, d.spare)
 	}
+	kernel.Axpy(d.x, m.X.Penalty+float64(m.X.Y*m.Y.Penalty), d.spare)
 }
 
 func (d *dense) Gradient() (x, g []float64) {

@@ -10,6 +10,19 @@ const (
 func defineProducts() {
 	define("gemm", "func(p *product)", func() { newGEMM().panels() })
 	define("dots", "func(p *product)", emitDots)
+	define("outer", "func(w, x, y []float64)", emitOuter)
+}
+
+func emitOuter() {
+	row, x := start("w"), start("x")
+	times(length("x"), func() {
+		factor := pack{target.broadcast(target.width(), memory{base: x})}
+		c := newCursor([]string{"y"})
+		c.bases["w"] = row
+		c.run(length("y"), 4, func(c *cursor) { c.write("w", mul(c.read("y"), factor)) })
+		increase(row, inBytes(argument("y_len")))
+		increase(x, integer(8))
+	})
 }
 
 // gemm emits C (update) A·B. It covers C with panels of columns, and each panel

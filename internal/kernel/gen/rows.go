@@ -5,6 +5,7 @@ import "github.com/gradus/gradus/internal/kernel/series"
 func defineRows() {
 	defineNarrow("prefetch", "func(first *byte, size int)", emitPrefetch)
 	define("descend", "func(x, mean, square, g []float64, meanKeep, meanGain, squareKeep, squareGain, keep, step, epsilon float64)", emitDescend)
+	define("recombine", "func(x, y, g []float64, yy, yg, yx, xx, xg, xy float64)", emitRecombine)
 	define("dotBoth", "func(x, y, z []float64) (first, second float64)", emitDotBoth)
 	define("axpyBoth", "func(x, y, z []float64, a, b float64)", emitAxpyBoth)
 	defineNarrow("pairDot", "func(index []int32, values, pairs []float64) (first, second float64, left int)", emitPairDot)
@@ -25,7 +26,7 @@ func prefetchRange(next, end *register) {
 	mark(loop)
 	target.prefetch(memory{base: next})
 	increase(next, integer(cacheLine))
-	target.jumpIf(next, below, end, loop)
+	target.jumpIf(next, less, end, loop) // with sign, as the end of a nil slice is −1 by now
 	target.prefetch(memory{base: end})
 }
 
@@ -47,6 +48,17 @@ func emitDescend() {
 		square := addProduct(mul(mul(g, squareGain), g), squareKeep, c.read("square"))
 		c.write("square", square)
 		c.write("x", addProduct(mul(c.read("x"), keep), step, div(mean, add(sqrt(square), epsilon))))
+	})
+}
+
+func emitRecombine() {
+	yy, yg, yx := parameter("yy"), parameter("yg"), parameter("yx")
+	xx, xg, xy := parameter("xx"), parameter("xg"), parameter("xy")
+	entrywise([]string{"x", "y", "g"}, 2, func(c *cursor) {
+		x, g := c.read("x"), c.read("g")
+		y := addProduct(addProduct(mul(c.read("y"), yy), yg, g), yx, x)
+		c.write("y", y)
+		c.write("x", addProduct(addProduct(mul(x, xx), xg, g), xy, y))
 	})
 }
 

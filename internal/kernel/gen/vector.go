@@ -46,7 +46,11 @@ func (c *cursor) write(name string, values pack) {
 // entrywise runs step over the slices, whose length is the first one's, several
 // vectors at a time while they last.
 func entrywise(slices []string, vectors int, step func(c *cursor)) {
-	c, left := newCursor(slices), length(slices[0])
+	newCursor(slices).run(length(slices[0]), vectors, step)
+}
+
+// run is entrywise for so many entries. It uses up left.
+func (c *cursor) run(left *register, vectors int, step func(c *cursor)) {
 	for _, c.vectors = range []int{vectors, 1} {
 		whileAtLeast(left, c.vectors*c.lanes, func() {
 			step(c)
