@@ -16,7 +16,7 @@ type block struct {
 	arena
 
 	first, n int           // the rows are first, …, first+n−1 of the job's
-	x        kernel.Matrix // their dense inputs, n × inputs
+	x        kernel.Matrix // their dense inputs, n × inputs, if the first layer reads by rows
 	// a[l] holds level l. a[0] has no Data until the inputs are transposed into it.
 	a      []kernel.Matrix
 	tables []activation.Table // tables[l] holds the sums and outputs of layer l
@@ -25,6 +25,7 @@ type block struct {
 	// probabilities, which determine the whole matrix.
 	lossCurvature kernel.Matrix
 	tangent       []kernel.Matrix // tangent[l] is the derivative of layer l's sums along the job's v
+	transposed    kernel.Matrix   // see transpose
 
 	sum []float64 // where the block adds its share of the job's total
 	// update is Assign where sum has not been cleared; see job.overwrites.
@@ -33,7 +34,7 @@ type block struct {
 
 	buffers struct {
 		levels                          []levelBuffers
-		x, y, gathered, transposed      []float64
+		x, y, transposed                []float64
 		curvature, spare, line, third   []float64
 		partial, pairs, patch, jacobian []float64
 	}
@@ -87,6 +88,14 @@ func (b *block) units(buffer *[]float64, l int) kernel.Matrix {
 	return b.matrix(buffer, b.layers[l].units, b.n)
 }
 
+// bindUnits makes m such a matrix.
+func (b *block) bindUnits(m *kernel.Matrix, buffer *[]float64, l int) {
+	m.Reshape(b.grow(buffer, b.layers[l].units*b.n), b.layers[l].units, b.n)
+}
+
+// bindDelta gives delta[l] its memory.
+func (b *block) bindDelta(l int) { b.bindUnits(&b.delta[l], &b.buffers.levels[l].delta, l) }
+
 // outputs returns the outputs of layer l: level l+1 without its row of ones.
 func (b *block) outputs(l int) kernel.Matrix {
 	return kernel.Shape(b.a[l+1].Data, b.layers[l].units, b.n)
@@ -94,7 +103,7 @@ func (b *block) outputs(l int) kernel.Matrix {
 
 // bindLevel gives level l its memory, of levels[l].stored numbers for each row.
 func (b *block) bindLevel(l int, memory []float64) {
-	b.a[l] = kernel.Shape(memory, b.levels[l].values, b.n)
+	b.a[l].Reshape(memory, b.levels[l].values, b.n)
 	if l == 0 {
 		return
 	}
@@ -175,7 +184,7 @@ func (b *block) backPropagate(dst kernel.Matrix, l int, d kernel.Matrix) {
 // backward fills delta from the top layer's down to that of the span's first.
 func (b *block) backward() {
 	for l := len(b.layers) - 1; l > b.from; l-- {
-		b.delta[l-1] = b.units(&b.buffers.levels[l-1].delta, l-1)
+		b.bindDelta(l - 1)
 		kernel.MulAB(b.delta[l-1], kernel.Assign, b.layers[l].weights(b.w), b.delta[l])
 		b.finishDelta(l - 1)
 	}
@@ -212,25 +221,26 @@ func (b *block) addProduct(g, a, d kernel.Matrix) {
 		kernel.MulABt(g, b.update, a, d)
 		return
 	}
-	kernel.MulAB(g, b.update, a, b.transpose(d))
+	b.transpose(d)
+	kernel.MulAB(g, b.update, a, b.transposed)
 }
 
-// transpose returns dᵀ, valid until the next call.
-func (b *block) transpose(d kernel.Matrix) kernel.Matrix {
+// transpose sets transposed to dᵀ.
+func (b *block) transpose(d kernel.Matrix) {
 	if b.n == 1 && d.Stride == 1 {
-		return kernel.Shape(d.Data, 1, d.Rows)
+		b.transposed.Reshape(d.Data, 1, d.Rows)
+		return
 	}
-	t := b.transposeBuffer(d.Rows)
-	kernel.Transpose(t, d)
-	return t
+	b.bindTransposed(d.Rows)
+	kernel.Transpose(b.transposed, d)
 }
 
-// transposeBuffer returns an n × cols matrix whose rows are an odd number of
+// bindTransposed makes transposed an n × cols matrix whose rows are an odd number of
 // cache lines apart, so that they spread over the sets of the cache.
-func (b *block) transposeBuffer(cols int) kernel.Matrix {
-	t := b.matrix(&b.buffers.transposed, b.n, ((cols+7)/8|1)*8)
-	t.Cols = cols
-	return t
+func (b *block) bindTransposed(cols int) {
+	stride := ((cols+7)/8 | 1) * 8
+	b.transposed.Reshape(b.grow(&b.buffers.transposed, b.n*stride), b.n, stride)
+	b.transposed.Cols = cols
 }
 
 // mulRows multiplies each row of a by x, entry by entry, into dst.

@@ -12,7 +12,7 @@ import (
 type likelihood struct {
 	output        ActivationName
 	probabilities func(z kernel.Matrix, line []float64) // in place, with line for scratch
-	ofBlock       func(b *block, wanted order, z, y kernel.Matrix) float64
+	ofBlock       func(b *block, wanted order, z, y []float64) float64
 	ofRow         func(outputs int) problem.RowLoss
 	curvature     float64 // bounds the eigenvalues of ∂²ℓ/∂z² (Böhning 1992)
 }
@@ -40,8 +40,7 @@ var bernoulli = likelihood{
 
 // binaryCrossEntropy uses ℓ = max(z, 0) − yz + log(1 + e^−|z|), which cannot overflow.
 // With p = logistic(z), ∂ℓ/∂z = p − y and ∂²ℓ/∂z² = p(1 − p).
-func (b *block) binaryCrossEntropy(wanted order, sums, targets kernel.Matrix) float64 {
-	z, y := sums.Data, targets.Data
+func (b *block) binaryCrossEntropy(wanted order, z, y []float64) float64 {
 	delta, p := b.delta[len(b.layers)-1].Data, b.lossCurvature.Data
 	straight, soft := delta, b.grow(&b.buffers.spare, b.n)
 	kernel.Clamp(straight, z, 0, math.Inf(1))
@@ -88,13 +87,13 @@ var categorical = likelihood{
 
 // softmaxCrossEntropy uses ℓ = log Σ eᵘ − y·u with u = z − max z, which cannot overflow.
 // With p = softmax(z), ∂ℓ/∂z = p − y.
-func (b *block) softmaxCrossEntropy(wanted order, z, y kernel.Matrix) float64 {
+func (b *block) softmaxCrossEntropy(wanted order, z, y []float64) float64 {
 	p, line := b.lossCurvature, b.grow(&b.buffers.line, b.n)
-	subtractMax(p, z, line)
-	loss := -kernel.Dot(y.Data, p.Data)
+	subtractMax(p, kernel.Shape(z, p.Rows, p.Cols), line)
+	loss := -kernel.Dot(y, p.Data)
 	normalise(p, line, wanted >= firstOrder)
 	if wanted >= firstOrder {
-		kernel.Sub(b.delta[len(b.layers)-1].Data, p.Data, y.Data)
+		kernel.Sub(b.delta[len(b.layers)-1].Data, p.Data, y)
 	}
 	kernel.Shift(line, -1, line)
 	kernel.Log1pEach(line, line)

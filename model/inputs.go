@@ -5,8 +5,8 @@ import "github.com/gradus/gradus/internal/kernel"
 // load makes the block stand for n of its job's rows, from the first given.
 func (b *block) load(first, n int) {
 	b.first, b.n, b.a[0] = first, n, kernel.Matrix{}
-	if b.rows.Sparse == nil {
-		b.x = b.gather(&b.buffers.x, b.rows.X, b.rows.Inputs)
+	if b.rows.Sparse == nil && b.byRows() {
+		b.gatherInputs()
 	}
 }
 
@@ -18,34 +18,45 @@ func (b *block) row(r int) int {
 	return b.first + r
 }
 
-// gather returns the block's rows of data, which are copied only if scattered.
-func (b *block) gather(buffer *[]float64, data []float64, cols int) kernel.Matrix {
+// gatherInputs sets x to the block's rows, which are copied only if scattered.
+func (b *block) gatherInputs() {
+	data, cols := b.rows.X, b.rows.Inputs
 	if b.list == nil {
-		return kernel.Shape(data[b.first*cols:], b.n, cols)
+		b.x = kernel.Shape(data[b.first*cols:], b.n, cols)
+		return
 	}
 	// Asking for the next rows early overlaps their waits on memory.
 	const ahead = 4
-	m, list := b.matrix(buffer, b.n, cols), b.list[b.first:][:b.n]
+	b.x = b.matrix(&b.buffers.x, b.n, cols)
+	list := b.list[b.first:][:b.n]
 	for r, i := range list {
 		if r+ahead < len(list) {
 			kernel.Prefetch(data[int(list[r+ahead])*cols:][:cols])
 		}
-		copy(m.Row(r), data[int(i)*cols:])
+		copy(b.x.Row(r), data[int(i)*cols:])
 	}
-	return m
 }
 
-// targets returns what the outputs should be. It must not be written to.
-func (b *block) targets() kernel.Matrix {
-	byRows, signed := b.gather(&b.buffers.gathered, b.rows.Y, b.rows.Outputs), b.signed(b.rows)
-	if byRows.Cols == 1 && !signed {
-		return kernel.Shape(byRows.Data, 1, b.n)
+// transposeRows stores the block's rows of data in dst, as the columns of a matrix.
+func (b *block) transposeRows(dst, data []float64, cols int) {
+	if b.list == nil {
+		kernel.Transpose(kernel.Shape(dst, cols, b.n), kernel.Shape(data[b.first*cols:], b.n, cols))
+	} else {
+		kernel.TransposeRows(kernel.Shape(dst, cols, b.n), kernel.Shape(data, b.rows.N, cols), b.list[b.first:][:b.n])
 	}
-	y := b.matrix(&b.buffers.y, byRows.Cols, b.n)
-	kernel.Transpose(y, byRows)
+}
+
+// targets returns what the outputs should be, one output after another. It must not be written to.
+func (b *block) targets() []float64 {
+	outputs, signed := b.rows.Outputs, b.signed(b.rows)
+	if outputs == 1 && b.list == nil && !signed {
+		return b.rows.Y[b.first:][:b.n]
+	}
+	y := b.grow(&b.buffers.y, outputs*b.n)
+	b.transposeRows(y, b.rows.Y, outputs)
 	if signed {
-		kernel.Scale(y.Data, 2, y.Data)
-		kernel.Shift(y.Data, -1, y.Data)
+		kernel.Scale(y, 2, y)
+		kernel.Shift(y, -1, y)
 	}
 	return y
 }
@@ -63,11 +74,11 @@ func (b *block) needInputs() {
 }
 
 func (b *block) transposeInputs() {
-	a := kernel.Shape(b.a[0].Data, b.rows.Inputs, b.n)
 	if b.rows.Sparse == nil {
-		kernel.Transpose(a, b.x)
+		b.transposeRows(b.a[0].Data, b.rows.X, b.rows.Inputs)
 		return
 	}
+	a := kernel.Shape(b.a[0].Data, b.rows.Inputs, b.n)
 	clear(a.Data)
 	for r := range b.n {
 		columns, values := b.rows.Sparse.Row(b.row(r))
@@ -89,12 +100,12 @@ func (b *block) weightedSumsByRows(z, w kernel.Matrix) {
 			z.Data[r] = sparseDot(columns, values, w.Data)
 		}
 	default:
-		sums := b.transposeBuffer(z.Rows)
+		b.bindTransposed(z.Rows)
 		for r := range b.n {
 			columns, values := b.rows.Sparse.Row(b.row(r))
-			kernel.SparseVecMat(sums.Row(r), columns, values, w)
+			kernel.SparseVecMat(b.transposed.Row(r), columns, values, w)
 		}
-		kernel.Transpose(z, sums)
+		kernel.Transpose(z, b.transposed)
 	}
 	if b.layers[0].bias {
 		for j, bias := range w.Row(inputs) {
@@ -118,10 +129,10 @@ func (b *block) accumulateRows(g, d kernel.Matrix) {
 			sparseAxpy(g.Data, slope, columns, values)
 		}
 	default:
-		slopes := b.transpose(d)
+		b.transpose(d)
 		for r := range b.n {
 			columns, values := b.rows.Sparse.Row(b.row(r))
-			kernel.SparseRankOne(g, columns, values, slopes.Row(r))
+			kernel.SparseRankOne(g, columns, values, b.transposed.Row(r))
 		}
 	}
 	if b.layers[0].bias {

@@ -40,7 +40,7 @@ func (b *block) visitJacobian() float64 {
 	top := len(b.layers) - 1
 	out, y := b.outputs(top), b.targets()
 	jt, r := b.matrix(&b.buffers.jacobian, b.high-b.low, b.n), b.grow(&b.buffers.line, b.n)
-	b.delta[top] = b.units(&b.buffers.levels[top].delta, top)
+	b.bindDelta(top)
 	for o := range out.Rows {
 		clear(b.delta[top].Data)
 		kernel.Fill(b.delta[top].Row(o), 1)
@@ -53,7 +53,7 @@ func (b *block) visitJacobian() float64 {
 				row += b.delta[l].Rows
 			}
 		}
-		kernel.Sub(r, out.Row(o), y.Row(o))
+		kernel.Sub(r, out.Row(o), y[o*b.n:])
 		b.jt.SetRawMatrix(blas64.General{Rows: jt.Rows, Cols: jt.Cols, Stride: jt.Stride, Data: jt.Data})
 		b.receive(&b.jt, r)
 	}

@@ -15,14 +15,14 @@ const (
 // The derivatives carry the job's scale.
 func (b *block) evaluateLoss(wanted order) float64 {
 	top := len(b.layers) - 1
-	out, y := b.outputs(top), b.targets()
-	b.delta[top] = b.units(&b.buffers.levels[top].delta, top)
-	b.lossCurvature = b.units(&b.buffers.curvature, top)
+	b.bindDelta(top)
+	b.bindUnits(&b.lossCurvature, &b.buffers.curvature, top)
+	out, y := b.a[top+1].Data, b.targets()
 	var loss float64
 	if b.likelihood != nil {
 		loss = b.likelihood.ofBlock(b, wanted, out, y)
 	} else {
-		loss = b.residualLoss(wanted, out.Data, y.Data)
+		loss = b.residualLoss(wanted, out, y)
 	}
 	if delta := b.delta[top].Data; wanted >= firstOrder && b.scale != 1 {
 		kernel.Scale(delta, b.scale, delta)

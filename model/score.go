@@ -79,7 +79,7 @@ func (s *sweeper) inspect(j job) float64 {
 // predict fills in the block's rows of the targets, and returns their sum of
 // squared errors.
 func (b *block) predict(targets []score.Target, encoding *dataset.Encoding) (squares float64) {
-	out, y := b.outputs(len(b.layers)-1), b.targets()
+	out, y := b.outputs(len(b.layers)-1), kernel.Shape(b.targets(), b.rows.Outputs, b.n)
 	for k, target := range targets {
 		for r, output := range out.Row(k) {
 			target.Measured[b.first+r] = b.rows.Measured[(b.first+r)*len(targets)+k]

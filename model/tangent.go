@@ -76,7 +76,7 @@ func (b *block) addCurvatureProduct() float64 {
 // propagateTangents computes ż = Vᵀa + Wᵀȧ for each layer, where ȧ = f′ż of the one below.
 func (b *block) propagateTangents() {
 	for l := b.from; l < len(b.layers); l++ {
-		b.tangent[l] = b.units(&b.buffers.levels[l].tangent, l)
+		b.bindUnits(&b.tangent[l], &b.buffers.levels[l].tangent, l)
 		update := kernel.Assign
 		if l < b.to {
 			b.weightedSums(b.tangent[l], l, b.part(b.v, l))

@@ -103,10 +103,10 @@ func (b *block) addTerm(t *term, top int, s kernel.Matrix) {
 			continue
 		}
 		const strip = 24
-		transposed := b.transpose(scaled)
+		b.transpose(scaled)
 		for p := 0; p < g.Cols; p += strip {
 			cols := min(strip, g.Cols-p)
-			kernel.MulAB(g.View(0, p, p+cols, cols), kernel.Plus, b.a[t.l].View(0, 0, p+cols, b.n), transposed.View(0, p, b.n, cols))
+			kernel.MulAB(g.View(0, p, p+cols, cols), kernel.Plus, b.a[t.l].View(0, 0, p+cols, b.n), b.transposed.View(0, p, b.n, cols))
 		}
 	}
 }

@@ -15299,6 +15299,86 @@ done1:
 portable:
 	RET ·transposePortable(SB)
 
+// func transposeRows(dst, a *Matrix, rows []int32)
+TEXT ·transposeRows(SB), NOSPLIT, $0-40
+	CMPQ ·active(SB), $1
+	JB portable
+	MOVQ dst+0(FP), AX
+	MOVQ Matrix_Stride(AX), CX
+	SHLQ $3, CX
+	LEAQ (CX)(CX*2), DX
+	XORQ BX, BX
+	MOVQ rows_len+24(FP), SI
+	SUBQ $4, SI
+
+cover1:
+	MOVQ a+8(FP), DI
+	MOVQ rows_base+16(FP), R8
+	MOVLQSX (R8)(BX*4), R9
+	IMULQ Matrix_Stride(DI), R9
+	MOVQ Matrix_Data(DI), R10
+	LEAQ (R10)(R9*8), R9
+	MOVLQSX 4(R8)(BX*4), R10
+	IMULQ Matrix_Stride(DI), R10
+	MOVQ Matrix_Data(DI), R11
+	LEAQ (R11)(R10*8), R10
+	MOVLQSX 8(R8)(BX*4), R11
+	IMULQ Matrix_Stride(DI), R11
+	MOVQ Matrix_Data(DI), R12
+	LEAQ (R12)(R11*8), R11
+	MOVLQSX 12(R8)(BX*4), R8
+	IMULQ Matrix_Stride(DI), R8
+	MOVQ Matrix_Data(DI), R12
+	LEAQ (R12)(R8*8), R8
+	XORQ R12, R12
+	MOVQ Matrix_Cols(DI), DI
+	SUBQ $4, DI
+
+cover2:
+	MOVQ CX, R13
+	IMULQ R12, R13
+	ADDQ Matrix_Data(AX), R13
+	LEAQ (R13)(BX*8), R13
+	VBROADCASTF128 (R9)(R12*8), Y0
+	VINSERTF128 $1, (R11)(R12*8), Y0, Y0
+	VBROADCASTF128 (R10)(R12*8), Y1
+	VINSERTF128 $1, (R8)(R12*8), Y1, Y1
+	VUNPCKLPD Y1, Y0, Y2
+	VMOVUPD Y2, (R13)
+	VUNPCKHPD Y1, Y0, Y0
+	VMOVUPD Y0, (R13)(CX*1)
+	VBROADCASTF128 16(R9)(R12*8), Y0
+	VINSERTF128 $1, 16(R11)(R12*8), Y0, Y0
+	VBROADCASTF128 16(R10)(R12*8), Y1
+	VINSERTF128 $1, 16(R8)(R12*8), Y1, Y1
+	VUNPCKLPD Y1, Y0, Y2
+	VMOVUPD Y2, (R13)(CX*2)
+	VUNPCKHPD Y1, Y0, Y0
+	VMOVUPD Y0, (R13)(DX*1)
+	CMPQ R12, DI
+	JGE skip3
+	ADDQ $4, R12
+	CMPQ R12, DI
+	JLE cover2
+	MOVQ DI, R12
+	JMP cover2
+
+skip3:
+	CMPQ BX, SI
+	JGE skip4
+	ADDQ $4, BX
+	CMPQ BX, SI
+	JLE cover1
+	MOVQ SI, BX
+	JMP cover1
+
+skip4:
+	VZEROUPPER
+	RET
+
+portable:
+	RET ·transposeRowsPortable(SB)
+
 // func sparseVecMat(a *Matrix, y []float64, index []int32, values []float64) int
 TEXT ·sparseVecMat(SB), NOSPLIT, $0-88
 	CMPQ ·active(SB), $1

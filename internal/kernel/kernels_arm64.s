@@ -13223,6 +13223,105 @@ done1:
 portable:
 	JMP ·transposePortable(SB)
 
+// func transposeRows(dst, a *Matrix, rows []int32)
+TEXT ·transposeRows(SB), NOSPLIT, $0-40
+	MOVD ·active(SB), R0
+	CBZ R0, portable
+	MOVD dst+0(FP), R0
+	MOVD Matrix_Stride(R0), R1
+	LSL $3, R1
+	ADD R1<<1, R1, R2
+	MOVD $0, R3
+	MOVD rows_len+24(FP), R4
+	SUB $4, R4
+
+cover1:
+	MOVD a+8(FP), R5
+	MOVD rows_base+16(FP), R6
+	ADD R3<<2, R6, R7
+	MOVW (R7), R7
+	MOVD Matrix_Stride(R5), R8
+	MUL R8, R7
+	MOVD Matrix_Data(R5), R8
+	ADD R7<<3, R8, R7
+	ADD R3<<2, R6, R8
+	MOVW 4(R8), R8
+	MOVD Matrix_Stride(R5), R9
+	MUL R9, R8
+	MOVD Matrix_Data(R5), R9
+	ADD R8<<3, R9, R8
+	ADD R3<<2, R6, R9
+	MOVW 8(R9), R9
+	MOVD Matrix_Stride(R5), R10
+	MUL R10, R9
+	MOVD Matrix_Data(R5), R10
+	ADD R9<<3, R10, R9
+	ADD R3<<2, R6, R6
+	MOVW 12(R6), R6
+	MOVD Matrix_Stride(R5), R10
+	MUL R10, R6
+	MOVD Matrix_Data(R5), R10
+	ADD R6<<3, R10, R6
+	MOVD $0, R10
+	MOVD Matrix_Cols(R5), R5
+	SUB $4, R5
+
+cover2:
+	MOVD R1, R11
+	MUL R10, R11
+	MOVD Matrix_Data(R0), R12
+	ADD R12, R11
+	ADD R3<<3, R11, R11
+	ADD R10<<3, R7, R12
+	FMOVQ (R12), F0
+	ADD R10<<3, R9, R13
+	FMOVQ (R13), F1
+	ADD R10<<3, R8, R14
+	FMOVQ (R14), F2
+	ADD R10<<3, R6, R15
+	FMOVQ (R15), F3
+	VZIP1 V2.D2, V0.D2, V4.D2
+	VZIP1 V3.D2, V1.D2, V5.D2
+	FSTPQ (F4, F5), (R11)
+	VZIP2 V2.D2, V0.D2, V0.D2
+	VZIP2 V3.D2, V1.D2, V1.D2
+	ADD R1, R11, R16
+	FSTPQ (F0, F1), (R16)
+	FMOVQ 16(R12), F0
+	FMOVQ 16(R13), F1
+	FMOVQ 16(R14), F2
+	FMOVQ 16(R15), F3
+	VZIP1 V2.D2, V0.D2, V4.D2
+	VZIP1 V3.D2, V1.D2, V5.D2
+	ADD R1<<1, R11, R12
+	FSTPQ (F4, F5), (R12)
+	VZIP2 V2.D2, V0.D2, V0.D2
+	VZIP2 V3.D2, V1.D2, V1.D2
+	ADD R2, R11, R11
+	FSTPQ (F0, F1), (R11)
+	CMP R5, R10
+	BGE skip3
+	ADD $4, R10
+	CMP R5, R10
+	BLE cover2
+	MOVD R5, R10
+	JMP cover2
+
+skip3:
+	CMP R4, R3
+	BGE skip4
+	ADD $4, R3
+	CMP R4, R3
+	BLE cover1
+	MOVD R4, R3
+	JMP cover1
+
+skip4:
+	RET
+
+portable:
+	JMP ·transposeRowsPortable(SB)
+
 // func sparseVecMat(a *Matrix, y []float64, index []int32, values []float64) int
 TEXT ·sparseVecMat(SB), NOSPLIT, $0-88
 	MOVD ·active(SB), R0

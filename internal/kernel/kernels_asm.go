@@ -175,6 +175,11 @@ func transpose(dst, a *Matrix)
 var _ func(dst, a *Matrix) = transposePortable
 
 //go:noescape
+func transposeRows(dst, a *Matrix, rows []int32)
+
+var _ func(dst, a *Matrix, rows []int32) = transposeRowsPortable
+
+//go:noescape
 func sparseVecMat(a *Matrix, y []float64, index []int32, values []float64) int
 
 var _ func(a *Matrix, y []float64, index []int32, values []float64) int = sparseVecMatPortable

@@ -74,6 +74,8 @@ func outer(w, x, y []float64) { outerPortable(w, x, y) }
 
 func transpose(dst, a *Matrix) { transposePortable(dst, a) }
 
+func transposeRows(dst, a *Matrix, rows []int32) { transposeRowsPortable(dst, a, rows) }
+
 func sparseVecMat(a *Matrix, y []float64, index []int32, values []float64) int {
 	return sparseVecMatPortable(a, y, index, values)
 }

@@ -14,6 +14,12 @@ func Shape(data []float64, rows, cols int) Matrix {
 	return Matrix{Rows: rows, Cols: cols, Stride: cols, Data: data[:rows*cols]}
 }
 
+// Reshape is *m = Shape(data, rows, cols). It is several times faster, since the compiler
+// copies a new Matrix in pieces that the processor cannot forward from its stores.
+func (m *Matrix) Reshape(data []float64, rows, cols int) {
+	m.Rows, m.Cols, m.Stride, m.Data = rows, cols, cols, data[:rows*cols]
+}
+
 // Row returns row i.
 func (m *Matrix) Row(i int) []float64 { return m.Data[i*m.Stride:][:m.Cols] }
 
@@ -64,6 +70,22 @@ func Transpose(dst, a Matrix) {
 		transposePortable(&dst, &a)
 	} else {
 		transpose(&dst, &a)
+	}
+}
+
+// TransposeRows sets column k of dst to the row of a that rows[k] gives.
+func TransposeRows(dst, a Matrix, rows []int32) {
+	a.check(a.Rows, dst.Rows)
+	dst.check(a.Cols, len(rows))
+	for _, row := range rows {
+		if uint(row) >= uint(a.Rows) {
+			panic("kernel: a row lies outside the matrix")
+		}
+	}
+	if len(rows) < 4 || a.Cols < 4 {
+		transposeRowsPortable(&dst, &a, rows)
+	} else {
+		transposeRows(&dst, &a, rows)
 	}
 }
 

@@ -63,6 +63,15 @@ func transposePortable(dst, a *Matrix) {
 	}
 }
 
+func transposeRowsPortable(dst, a *Matrix, rows []int32) {
+	for j := range a.Cols {
+		line, column, stride := dst.Row(j), a.Data[j:], a.Stride
+		for k, row := range rows {
+			line[k] = column[int(row)*stride]
+		}
+	}
+}
+
 func sparseVecMatPortable(a *Matrix, y []float64, index []int32, values []float64) int {
 	clear(y)
 	for k, i := range index {

@@ -48,12 +48,16 @@ func multiply(p *product) {
 
 // MulAB updates C with A·B. Each entry is one chain of fused multiply-adds in
 // the order of the inner index, starting from the old entry, so splitting a
-// product along any dimension changes no bit. It is vectorised along the rows
+// product along any dimension changes no bit but the sign of a zero. It is vectorised along the rows
 // of B and C, and is the fastest form unless those are very short.
 func MulAB(c Matrix, update Update, a, b Matrix) {
 	a.check(c.Rows, b.Rows)
 	b.check(a.Cols, c.Cols)
 	c.check(a.Rows, b.Cols)
+	if b.Rows == 1 && update == Assign && a.Stride == 1 && c.Stride == c.Cols { // as below a single output
+		SetOuter(c.Data, a.Data[:a.Rows], b.Data[:b.Cols])
+		return
+	}
 	multiply(&product{c.Data, a.Data, b.Data, c.Rows, c.Cols, b.Rows, c.Stride, b.Stride, a.Stride, 1, update})
 }
 

@@ -134,6 +134,12 @@ func TestProductTiersAgree(t *testing.T) {
 		check("MulAB", MulAB, matrix(0, rows, depth), matrix(1, depth, cols))
 		check("MulAtB", MulAtB, matrix(0, depth, rows), matrix(1, depth, cols))
 		check("MulABt", MulABt, matrix(0, rows, depth), matrix(1, cols, depth))
+		if list := make([]int32, cols); depth > 0 {
+			for k := range list {
+				list[k] = r.Int32N(int32(depth))
+			}
+			check("TransposeRows", func(c Matrix, _ Update, a, _ Matrix) { TransposeRows(c, a, list) }, matrix(0, depth, rows), Matrix{})
+		}
 		check("Transpose", func(c Matrix, _ Update, a, _ Matrix) { Transpose(c, a) }, matrix(0, cols, rows), Matrix{})
 	}
 	for rows := range 10 {

@@ -11,7 +11,7 @@ type gram struct {
 	sums, panels []float64
 }
 
-const panelWidth, stripHeight = 24, 192
+const panelWidth, stripHeight = 24, 96
 
 // A tile is the part of the sum from entry (i, j) on.
 type tile struct {

@@ -13,7 +13,7 @@ import (
 )
 
 // jacobianRows is how many rows of the Jacobian are held at a time.
-const jacobianRows = 120
+const jacobianRows = 240
 
 // Squares makes the objective the mean of ½r². The residuals therefore carry the terms' weights.
 func (o *objective) Squares() problem.Squares {

@@ -33,30 +33,41 @@ func NewSampler(run *driver.Run, order Order, rows int) *Sampler {
 	return s
 }
 
-// below draws a number in [0, n) as the whole part of n times a random fraction.
-// What remains serves a second draw, which is then biased by at most n²/2⁶⁴.
-func (s *Sampler) below(n int) int32 {
-	s.half = !s.half
-	if s.half {
-		s.fraction = s.stream.Uint64()
+// draw sets numbers[i] below bound + growth·i, as the whole part of that times a random
+// fraction. What remains serves a second draw, which is then biased by at most bound²/2⁶⁴.
+func (s *Sampler) draw(numbers []int32, bound, growth int) {
+	fraction, half := s.fraction, s.half
+	for i := range numbers {
+		half = !half
+		if half {
+			fraction = s.stream.Uint64()
+		}
+		var whole uint64
+		whole, fraction = bits.Mul64(fraction, uint64(bound+growth*i))
+		numbers[i] = int32(whole)
 	}
-	whole, fraction := bits.Mul64(s.fraction, uint64(n))
-	s.fraction = fraction
-	return int32(whole)
+	s.fraction, s.half = fraction, half
 }
 
 // Pass returns the rows of the next pass. They are read-only, and serve until the next call.
 func (s *Sampler) Pass() []int32 {
 	switch s.order {
 	case Random:
-		for i := range s.rows {
-			s.rows[i] = s.below(len(s.rows))
-		}
+		s.draw(s.rows, len(s.rows), 0)
 	case Shuffle:
-		for i := range s.rows {
-			j := s.below(i + 1)
-			s.rows[i], s.rows[j] = s.rows[j], s.rows[i]
-		}
+		s.shuffle()
 	}
 	return s.rows
+}
+
+// shuffle is that of Fisher and Yates. Drawing many places first lets their swaps overlap.
+func (s *Sampler) shuffle() {
+	var buffer [256]int32
+	for rows, first := s.rows, 0; first < len(rows); first += len(buffer) {
+		places := buffer[:min(len(buffer), len(rows)-first)]
+		s.draw(places, first+1, 1)
+		for k, j := range places {
+			rows[first+k], rows[j] = rows[j], rows[first+k]
+		}
+	}
 }

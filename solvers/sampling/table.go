@@ -104,9 +104,7 @@ func (t *Table) drawPass() (groups, rows []int32) {
 	case t.Search != nil && t.Search.own != nil:
 		t.drawByLipschitz(groups, full)
 	case t.sampler.order == Random && full < len(groups):
-		for i := range full {
-			groups[i] = t.sampler.below(full)
-		}
+		t.sampler.draw(groups[:full], full, 0)
 		t.placeShortGroup(groups, full)
 	default:
 		t.sampler.Pass()
