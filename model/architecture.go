@@ -49,6 +49,7 @@ func newArchitecture(n Network, o Objective, inputs, outputs int) (architecture,
 			a.radial = &radial{inputs: inputs, units: next.units, width: next.Width}
 		} else {
 			next.f = next.resolve()
+			next.riccati, next.hasRiccati = next.f.Riccati()
 			a.layers = append(a.layers, next)
 			a.dim += next.size()
 		}
@@ -113,6 +114,9 @@ type layer struct {
 	offset        int // of its first weight among the network's
 	Activation        // as it was declared
 	f             activation.Layer
+	// riccati gives f′ from f, if hasRiccati. Several sweeps then become one.
+	riccati    kernel.Riccati
+	hasRiccati bool
 }
 
 // fan is the number of weights of one unit, its bias included.

@@ -4,6 +4,8 @@ import (
 	"gonum.org/v1/gonum/mat"
 
 	"github.com/gradus/gradus/internal/kernel"
+	"github.com/gradus/gradus/internal/linalg"
+	"github.com/gradus/gradus/internal/parallel"
 	"github.com/gradus/gradus/solvers/problem"
 )
 
@@ -26,15 +28,34 @@ func (p *Problem) Curvature(kind problem.Curvature, h *mat.Dense, g, x []float64
 	copy(g, packed[:p.Dim()])
 	p.addPenalty(g, x)
 
-	raw := h.RawMatrix()
-	matrix := kernel.Matrix{Rows: raw.Rows, Cols: raw.Cols, Stride: raw.Stride, Data: raw.Data}
-	for t := range p.terms {
-		p.terms[t].unpack(matrix, packed, p.low)
-	}
-	kernel.Mirror(matrix)
+	matrix := linalg.FromDense(h)
+	p.unpackTerms(matrix, packed)
 	for i, penalty := range p.penalties() {
 		matrix.Row(i)[i] += penalty
 	}
+}
+
+// unpackTerms fills the whole of h. A large one takes long enough to share between threads.
+func (p *Problem) unpackTerms(h kernel.Matrix, packed []float64) {
+	const shared = 512 // weights
+	if h.Rows >= shared {
+		p.shareUnpacking(h, packed, p.availableThreads())
+		return
+	}
+	for k := range p.terms {
+		for i := range p.terms[k].lower.fan() {
+			p.terms[k].unpack(&h, packed, p.low, i)
+		}
+	}
+	kernel.Mirror(h)
+}
+
+func (p *Problem) shareUnpacking(h kernel.Matrix, packed []float64, threads int) {
+	for k := range p.terms {
+		t := &p.terms[k]
+		parallel.For(t.lower.fan(), threads, func(i int) { t.unpack(&h, packed, p.low, i) })
+	}
+	kernel.ParallelMirror(h, threads)
 }
 
 func (b *block) addCurvature() float64 {

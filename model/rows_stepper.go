@@ -82,8 +82,8 @@ func (s *stepper) fuseOutputs(form kernel.OutputForm) {
 	top, below := &s.layers[len(s.layers)-1], &s.layers[len(s.layers)-2]
 	s.outputs = &kernel.OutputLayer{Weights: top.weights, Biases: top.biases, Biased: top.biased,
 		Inputs: below.out, Delta: below.delta, Factor: kernel.Riccati{1}, Form: form}
-	if derivative, ok := below.f.Riccati(); ok && len(s.layers) == 2 {
-		s.outputs.Factor, s.finishes = derivative, true
+	if below.hasRiccati && len(s.layers) == 2 {
+		s.outputs.Factor, s.finishes = below.riccati, true
 	}
 }
 

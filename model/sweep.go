@@ -1,19 +1,16 @@
 package model
 
 import (
-	"sync"
-	"sync/atomic"
-
 	"github.com/gradus/gradus/internal/kernel"
+	"github.com/gradus/gradus/internal/linalg"
 	"github.com/gradus/gradus/internal/machine"
-	"github.com/gradus/gradus/internal/parallel"
 )
 
-// A sweep's blocks fall into chunks. Each chunk is summed by itself and the
-// chunks are added in order, so any number of threads gives the same bits.
+// A sweep's blocks fall into chunks, which threads take; see [linalg.SumChunks].
 const (
 	mostChunks  = 64
-	chunkBlocks = 4       // at least, so that adding a chunk costs little beside summing it
+	fewChunks   = 8       // below it, they are evened out and made an even number, lest a thread stand idle
+	chunkBlocks = 4       // about the least, so that adding a chunk costs little beside summing it
 	chunkWork   = 1 << 20 // multiply-adds at least, so that it is worth another thread
 )
 
@@ -29,11 +26,6 @@ type sweeper struct {
 
 	rowCount, blockCount, chunks int
 	blockSize, chunkSize         int // in rows
-
-	claimed atomic.Int64 // chunks that a thread has taken
-	added   int          // chunks that are in the total
-	lock    sync.Mutex
-	turn    sync.Cond // announces a change in added
 }
 
 // block returns that of thread t.
@@ -49,21 +41,21 @@ func (s *sweeper) block(t int) *block {
 func (s *sweeper) sweep(work int) float64 {
 	s.divide(work)
 	threads := 1
-	if s.chunks > 1 && s.threads != nil {
+	if s.chunks > 1 {
 		// Each thread holds a chunk's sum, which for a curvature matrix is large.
 		affordable := int(machine.Memory() / float64(64*(len(s.job.total)+1)))
-		threads = min(s.threads(), s.chunks, affordable)
+		threads = max(min(s.availableThreads(), s.chunks, affordable), 1)
 	}
-	if threads > 1 {
-		s.shareChunks(threads)
-	} else {
-		b := s.block(0)
-		for chunk := range s.chunks {
-			s.sumChunk(b, chunk)
-			s.addChunk(b, chunk)
-		}
-	}
+	s.block(threads - 1) // makes them all, before they are shared
+	linalg.SumChunks(s.job.total, s, s.chunks, threads)
 	return kernel.Sum(s.losses[:s.blockCount])
+}
+
+func (s *sweeper) availableThreads() int {
+	if s.threads == nil {
+		return 1
+	}
+	return s.threads()
 }
 
 // rowWork estimates the multiply-adds that one row costs in a forward pass.
@@ -94,7 +86,11 @@ func (s *sweeper) divide(work int) {
 				perEntry = 1000
 			}
 			least := max(chunkWork, perEntry*len(s.job.total)) / (work * s.blockSize)
-			s.chunkSize = s.blockSize * max(chunkBlocks, ceilDiv(blocks, mostChunks), least)
+			perChunk := max(chunkBlocks, ceilDiv(blocks, mostChunks), least)
+			if few := ceilDiv(blocks, perChunk); 1 < few && few < fewChunks {
+				perChunk = ceilDiv(blocks, few+few%2)
+			}
+			s.chunkSize = s.blockSize * perChunk
 			s.chunks = ceilDiv(s.rowCount, s.chunkSize)
 		}
 	}
@@ -103,12 +99,16 @@ func (s *sweeper) divide(work int) {
 
 func ceilDiv(a, b int) int { return (a + b - 1) / b }
 
-// sumChunk visits a chunk's blocks. The first chunk sums straight into the total.
-func (s *sweeper) sumChunk(b *block, chunk int) {
-	b.sum = s.job.total
-	if chunk > 0 {
-		b.sum = b.grow(&b.buffers.partial, len(b.sum))
-	}
+// Buffer implements [linalg.Chunks].
+func (s *sweeper) Buffer(thread, length int) []float64 {
+	b := s.blocks[thread]
+	return b.grow(&b.buffers.partial, length)
+}
+
+// SumChunk implements [linalg.Chunks]. It visits the chunk's blocks.
+func (s *sweeper) SumChunk(sum []float64, thread, chunk int) {
+	b := s.blocks[thread]
+	b.sum = sum
 	b.update = kernel.Assign
 	if !s.job.overwrites {
 		clear(b.sum)
@@ -120,12 +120,6 @@ func (s *sweeper) sumChunk(b *block, chunk int) {
 		s.forward(b)
 		s.losses[first/s.blockSize] = s.job.visit(b)
 		b.update = kernel.Plus
-	}
-}
-
-func (s *sweeper) addChunk(b *block, chunk int) {
-	if chunk > 0 {
-		kernel.Add(s.job.total, s.job.total, b.sum)
 	}
 }
 
@@ -141,34 +135,6 @@ func (s *sweeper) forward(b *block) {
 	}
 	for ; l <= len(s.layers); l++ {
 		b.forwardTo(l)
-	}
-}
-
-func (s *sweeper) shareChunks(threads int) {
-	s.claimed.Store(0)
-	s.added, s.turn.L = 0, &s.lock
-	s.block(threads - 1) // makes them all, before they are shared
-	parallel.For(threads, threads, func(t int) { s.takeChunks(s.blocks[t]) })
-}
-
-func (s *sweeper) takeChunks(b *block) {
-	for {
-		chunk := int(s.claimed.Add(1)) - 1
-		if chunk >= s.chunks {
-			return
-		}
-		s.sumChunk(b, chunk)
-		if len(b.sum) == 0 {
-			continue
-		}
-		s.lock.Lock()
-		for s.added != chunk {
-			s.turn.Wait()
-		}
-		s.addChunk(b, chunk)
-		s.added++
-		s.lock.Unlock()
-		s.turn.Broadcast()
 	}
 }
 

@@ -84,8 +84,12 @@ func (b *block) propagateTangents() {
 		}
 		if l > b.from {
 			moved := b.units(&b.buffers.levels[l].moved, l-1)
-			copy(moved.Data, b.tangent[l-1].Data)
-			b.mulFirst(moved.Data, l-1, 0)
+			if below := &b.layers[l-1]; below.hasRiccati {
+				below.riccati.Scale(moved.Data, b.tangent[l-1].Data, b.tables[l-1].F)
+			} else {
+				copy(moved.Data, b.tangent[l-1].Data)
+				b.mulFirst(moved.Data, l-1, 0)
+			}
 			kernel.MulAtB(b.tangent[l], update, b.layers[l].weights(b.w), moved)
 		}
 	}
@@ -107,6 +111,10 @@ func (b *block) backPropagateTangent(l int) {
 		update = kernel.Plus
 	}
 	kernel.MulAB(spare, update, b.layers[l].weights(b.w), b.tangent[l])
+	if below.hasRiccati {
+		below.riccati.Tangent(tangent.Data, spare.Data, b.delta[l-1].Data, b.tables[l-1].F)
+		return
+	}
 	b.mulFirst(spare.Data, l-1, 0)
 	b.mulSecond(tangent.Data, l-1, 0)
 	kernel.Add(tangent.Data, tangent.Data, spare.Data)

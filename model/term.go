@@ -63,21 +63,26 @@ func (t *term) matrix(total []float64) kernel.Matrix {
 	return kernel.Shape(total[t.offset:], rows, cols)
 }
 
-// unpack writes the term's share of the upper triangle of h, whose first row
-// belongs to weight low.
-func (t *term) unpack(h kernel.Matrix, total []float64, low int) {
-	sums, units := t.matrix(total), t.upper.units
-	for i := range t.lower.fan() {
-		for j := range t.lower.units {
-			row := h.Row(t.lower.offset - low + i*t.lower.units + j)[t.upper.offset-low:]
-			for k := range units {
-				p, pair := 0, t.row(j, k)
-				if t.l == t.m {
-					p, pair = i, t.row(min(j, k), max(j, k))
-				}
-				for source := sums.Row(pair)[t.column(i, 0):]; p < t.upper.fan(); p++ {
-					row[p*units+k] = source[p]
-				}
+// unpack writes the term's share of the upper triangle of h, in the rows of the weights
+// from input i. The first row of h belongs to weight low.
+func (t *term) unpack(h *kernel.Matrix, total []float64, low, i int) {
+	_, cols := t.shape()
+	sums, units, fan := total[t.offset+t.column(i, 0):], t.upper.units, t.upper.fan()
+	first := 0
+	if t.l == t.m {
+		first = i
+	}
+	for j := range t.lower.units {
+		row := h.Row(t.lower.offset - low + i*t.lower.units + j)[t.upper.offset-low:]
+		for k := range units {
+			pair := k*t.lower.units + j
+			if t.l == t.m {
+				pair = triangle(max(j, k)) + min(j, k)
+			}
+			place := first*units + k
+			for _, entry := range sums[pair*cols:][first:fan] {
+				row[place] = entry
+				place += units
 			}
 		}
 	}

@@ -1,6 +1,7 @@
 package solvers
 
 import (
+	"github.com/gradus/gradus/internal/kernel"
 	"math"
 
 	"github.com/gradus/gradus/solvers/linesearch"
@@ -46,7 +47,7 @@ func (m *NewtonCG) Solve(run *Run, x []float64) (Exit, error) {
 		return at.UnitStep(p)
 	}
 	settled := func(at *linesearch.State) Exit {
-		if m.XTol > 0 && smooth.OneNorm(at.S) <= m.XTol*float64(len(x)) {
+		if m.XTol > 0 && kernel.OneNorm(at.S) <= m.XTol*float64(len(x)) {
 			return XTolMet
 		}
 		return Stopped

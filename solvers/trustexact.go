@@ -83,7 +83,7 @@ func (s *shiftSearch) MoveTo(at *smooth.Point) {
 	s.g, s.low, s.eigenLow, s.eigenHigh = at.G, 0, math.Inf(1), math.Inf(-1)
 	for i := range s.b.Rows {
 		centre := s.b.At(i, i)
-		reach := smooth.OneNorm(s.b.Row(i)) - math.Abs(centre)
+		reach := kernel.OneNorm(s.b.Row(i)) - math.Abs(centre)
 		s.eigenLow, s.eigenHigh = min(s.eigenLow, centre-reach), max(s.eigenHigh, centre+reach)
 		s.low = max(s.low, -centre)
 	}

@@ -30,6 +30,16 @@ func (c Riccati) Backward(d, a Jet, weights []float64) {
 	jetBackward(d.Value, d.First, d.Second, a.Value, a.First, a.Second, weights, c[0], c[1], c[2])
 }
 
+// Scale sets dst = f′·x, where f has the given values.
+func (c Riccati) Scale(dst, x, value []float64) { MulQuadratic(dst, x, value, c[0], c[1], c[2]) }
+
+// Tangent differentiates delta = g·f′(z) along some direction. It turns ż into
+// f′·change + ρ·delta·ż, where change is that of g, and f has the given values.
+func (c Riccati) Tangent(z, change, delta, value []float64) {
+	n := len(z)
+	riccatiTangent(z, change[:n:len(change)], delta[:n:len(delta)], value[:n:len(value)], c[0], c[1], c[2])
+}
+
 func (j *Jet) check(n, firsts int, second bool) {
 	if len(j.Value) != n || len(j.First) != n*firsts || second && len(j.Second) != n {
 		panic("kernel: a jet has the wrong shape")

@@ -2545,6 +2545,209 @@ summed3:
 portable:
 	RET ·sumPortable(SB)
 
+// func sumAbs(x []float64) float64
+TEXT ·sumAbs(SB), NOSPLIT, $0-32
+	CMPQ ·active(SB), $1
+	JA avx512
+	JB portable
+	VXORPD Y0, Y0, Y0
+	VXORPD Y1, Y1, Y1
+	VXORPD Y2, Y2, Y2
+	VXORPD Y3, Y3, Y3
+	XORQ AX, AX
+	MOVQ x_base+0(FP), CX
+	MOVQ x_len+8(FP), DX
+	CMPQ DX, $16
+	JL skip5
+
+loop6:
+	VMOVUPD (CX)(AX*8), Y4
+	VBROADCASTSD words<>+8(SB), Y5
+	VANDPD Y5, Y4, Y4
+	VADDPD Y4, Y0, Y0
+	VMOVUPD 32(CX)(AX*8), Y4
+	VBROADCASTSD words<>+8(SB), Y5
+	VANDPD Y5, Y4, Y4
+	VADDPD Y4, Y1, Y1
+	VMOVUPD 64(CX)(AX*8), Y4
+	VBROADCASTSD words<>+8(SB), Y5
+	VANDPD Y5, Y4, Y4
+	VADDPD Y4, Y2, Y2
+	VMOVUPD 96(CX)(AX*8), Y4
+	VBROADCASTSD words<>+8(SB), Y5
+	VANDPD Y5, Y4, Y4
+	VADDPD Y4, Y3, Y3
+	ADDQ $16, AX
+	SUBQ $16, DX
+	CMPQ DX, $16
+	JGE loop6
+
+skip5:
+	TESTQ DX, DX
+	JE summed7
+	CMPQ DX, $4
+	JGE skip8
+	LEAQ masks<>+64(SB), BX
+	MOVQ DX, DX
+	SHLQ $3, DX
+	SUBQ DX, BX
+	VMOVUPD (BX), Y4
+	VMASKMOVPD (CX)(AX*8), Y4, Y4
+	VBROADCASTSD words<>+8(SB), Y5
+	VANDPD Y5, Y4, Y4
+	VADDPD Y4, Y0, Y0
+	JMP summed7
+
+skip8:
+	VMOVUPD (CX)(AX*8), Y4
+	VBROADCASTSD words<>+8(SB), Y5
+	VANDPD Y5, Y4, Y4
+	VADDPD Y4, Y0, Y0
+	SUBQ $4, DX
+	TESTQ DX, DX
+	JE summed7
+	CMPQ DX, $4
+	JGE skip9
+	LEAQ masks<>+64(SB), BX
+	MOVQ DX, DX
+	SHLQ $3, DX
+	SUBQ DX, BX
+	VMOVUPD (BX), Y4
+	VMASKMOVPD 32(CX)(AX*8), Y4, Y4
+	VBROADCASTSD words<>+8(SB), Y5
+	VANDPD Y5, Y4, Y4
+	VADDPD Y4, Y1, Y1
+	JMP summed7
+
+skip9:
+	VMOVUPD 32(CX)(AX*8), Y4
+	VBROADCASTSD words<>+8(SB), Y5
+	VANDPD Y5, Y4, Y4
+	VADDPD Y4, Y1, Y1
+	SUBQ $4, DX
+	TESTQ DX, DX
+	JE summed7
+	CMPQ DX, $4
+	JGE skip10
+	LEAQ masks<>+64(SB), BX
+	MOVQ DX, DX
+	SHLQ $3, DX
+	SUBQ DX, BX
+	VMOVUPD (BX), Y4
+	VMASKMOVPD 64(CX)(AX*8), Y4, Y4
+	VBROADCASTSD words<>+8(SB), Y5
+	VANDPD Y5, Y4, Y4
+	VADDPD Y4, Y2, Y2
+	JMP summed7
+
+skip10:
+	VMOVUPD 64(CX)(AX*8), Y4
+	VBROADCASTSD words<>+8(SB), Y5
+	VANDPD Y5, Y4, Y4
+	VADDPD Y4, Y2, Y2
+	SUBQ $4, DX
+	TESTQ DX, DX
+	JE summed7
+	LEAQ masks<>+64(SB), BX
+	MOVQ DX, DX
+	SHLQ $3, DX
+	SUBQ DX, BX
+	VMOVUPD (BX), Y4
+	VMASKMOVPD 96(CX)(AX*8), Y4, Y4
+	VBROADCASTSD words<>+8(SB), Y5
+	VANDPD Y5, Y4, Y4
+	VADDPD Y4, Y3, Y3
+
+summed7:
+	VADDPD Y2, Y0, Y0
+	VADDPD Y3, Y1, Y1
+	VADDPD Y1, Y0, Y0
+	VEXTRACTF128 $1, Y0, X1
+	VADDPD X1, X0, X0
+	VUNPCKHPD X0, X0, X1
+	VADDPD X1, X0, X0
+	VXORPD X1, X1, X1
+	VADDPD X1, X0, X0
+	VMOVSD X0, ret+24(FP)
+	VZEROUPPER
+	RET
+
+avx512:
+	VXORPD Z0, Z0, Z0
+	VXORPD Z1, Z1, Z1
+	XORQ AX, AX
+	MOVQ x_base+0(FP), CX
+	MOVQ x_len+8(FP), DX
+	CMPQ DX, $16
+	JL skip1
+
+loop2:
+	VMOVUPD (CX)(AX*8), Z2
+	VBROADCASTSD words<>+8(SB), Z3
+	VANDPD Z3, Z2, Z2
+	VADDPD Z2, Z0, Z0
+	VMOVUPD 64(CX)(AX*8), Z2
+	VBROADCASTSD words<>+8(SB), Z3
+	VANDPD Z3, Z2, Z2
+	VADDPD Z2, Z1, Z1
+	ADDQ $16, AX
+	SUBQ $16, DX
+	CMPQ DX, $16
+	JGE loop2
+
+skip1:
+	TESTQ DX, DX
+	JE summed3
+	CMPQ DX, $8
+	JGE skip4
+	LEAQ masks<>+64(SB), BX
+	MOVQ DX, DX
+	SHLQ $3, DX
+	SUBQ DX, BX
+	VMOVUPD (BX), Z2
+	VPMOVQ2M Z2, K1
+	VMOVUPD.Z (CX)(AX*8), K1, Z2
+	VBROADCASTSD words<>+8(SB), Z3
+	VANDPD Z3, Z2, Z2
+	VADDPD Z2, Z0, Z0
+	JMP summed3
+
+skip4:
+	VMOVUPD (CX)(AX*8), Z2
+	VBROADCASTSD words<>+8(SB), Z3
+	VANDPD Z3, Z2, Z2
+	VADDPD Z2, Z0, Z0
+	SUBQ $8, DX
+	TESTQ DX, DX
+	JE summed3
+	LEAQ masks<>+64(SB), BX
+	MOVQ DX, DX
+	SHLQ $3, DX
+	SUBQ DX, BX
+	VMOVUPD (BX), Z2
+	VPMOVQ2M Z2, K1
+	VMOVUPD.Z 64(CX)(AX*8), K1, Z2
+	VBROADCASTSD words<>+8(SB), Z3
+	VANDPD Z3, Z2, Z2
+	VADDPD Z2, Z1, Z1
+
+summed3:
+	VADDPD Z1, Z0, Z0
+	VEXTRACTF64X4 $1, Z0, Y1
+	VADDPD Y1, Y0, Y0
+	VEXTRACTF128 $1, Y0, X1
+	VADDPD X1, X0, X0
+	VUNPCKHPD X0, X0, X1
+	VADDPD X1, X0, X0
+	VXORPD X1, X1, X1
+	VADDPD X1, X0, X0
+	VMOVSD X0, ret+24(FP)
+	VZEROUPPER
+	RET
+
+portable:
+	RET ·sumAbsPortable(SB)
+
 // func dot(x, y []float64) float64
 TEXT ·dot(SB), NOSPLIT, $0-56
 	CMPQ ·active(SB), $1
@@ -9131,7 +9334,7 @@ loop200:
 	VXORPD Y12, Y11, Y11
 
 skip202:
-	CMPQ product_depth(AX), $32
+	CMPQ product_depth(AX), $24
 	JL skip203
 	MOVQ R9, R13
 	LEAQ (R13)(R11*4), R13
@@ -9540,7 +9743,7 @@ loop229:
 	VXORPD Y12, Y11, Y11
 
 skip231:
-	CMPQ product_depth(AX), $32
+	CMPQ product_depth(AX), $24
 	JL skip232
 	MOVQ R10, R14
 	LEAQ (R14)(R12*4), R14
@@ -10024,7 +10227,7 @@ loop270:
 	VXORPD Y8, Y7, Y7
 
 skip272:
-	CMPQ product_depth(AX), $32
+	CMPQ product_depth(AX), $24
 	JL skip273
 	MOVQ R9, R13
 	LEAQ (R13)(R11*4), R13
@@ -10366,7 +10569,7 @@ loop299:
 	VXORPD Y8, Y7, Y7
 
 skip301:
-	CMPQ product_depth(AX), $32
+	CMPQ product_depth(AX), $24
 	JL skip302
 	MOVQ R10, R14
 	LEAQ (R14)(R12*4), R14
@@ -10780,7 +10983,7 @@ loop340:
 	VXORPD Y4, Y3, Y3
 
 skip342:
-	CMPQ product_depth(AX), $32
+	CMPQ product_depth(AX), $24
 	JL skip343
 	MOVQ R9, R13
 	LEAQ (R13)(R11*4), R13
@@ -11059,7 +11262,7 @@ loop369:
 	VXORPD Y4, Y3, Y3
 
 skip371:
-	CMPQ product_depth(AX), $32
+	CMPQ product_depth(AX), $24
 	JL skip372
 	MOVQ R10, R14
 	LEAQ (R14)(R12*4), R14
@@ -11568,7 +11771,7 @@ loop15:
 	VXORPD Z12, Z11, Z11
 
 skip17:
-	CMPQ product_depth(AX), $32
+	CMPQ product_depth(AX), $24
 	JL skip18
 	MOVQ R9, R13
 	LEAQ (R13)(R11*4), R13
@@ -11979,7 +12182,7 @@ loop44:
 	VXORPD Z12, Z11, Z11
 
 skip46:
-	CMPQ product_depth(AX), $32
+	CMPQ product_depth(AX), $24
 	JL skip47
 	MOVQ R9, R13
 	LEAQ (R13)(R11*4), R13
@@ -12383,7 +12586,7 @@ loop73:
 	VXORPD Z8, Z7, Z7
 
 skip75:
-	CMPQ product_depth(AX), $32
+	CMPQ product_depth(AX), $24
 	JL skip76
 	MOVQ R9, R13
 	LEAQ (R13)(R11*4), R13
@@ -12727,7 +12930,7 @@ loop102:
 	VXORPD Z8, Z7, Z7
 
 skip104:
-	CMPQ product_depth(AX), $32
+	CMPQ product_depth(AX), $24
 	JL skip105
 	MOVQ R9, R13
 	LEAQ (R13)(R11*4), R13
@@ -13061,7 +13264,7 @@ loop131:
 	VXORPD Z4, Z3, Z3
 
 skip133:
-	CMPQ product_depth(AX), $32
+	CMPQ product_depth(AX), $24
 	JL skip134
 	MOVQ R9, R13
 	LEAQ (R13)(R11*4), R13
@@ -13338,7 +13541,7 @@ loop160:
 	VXORPD Z4, Z3, Z3
 
 skip162:
-	CMPQ product_depth(AX), $32
+	CMPQ product_depth(AX), $24
 	JL skip163
 	MOVQ R9, R13
 	LEAQ (R13)(R11*4), R13
@@ -22122,6 +22325,227 @@ skip11:
 
 portable:
 	RET ·jetForwardPortable(SB)
+
+// func riccatiTangent(dst, change, delta, value []float64, c0, c1, c2 float64)
+TEXT ·riccatiTangent(SB), NOSPLIT, $0-120
+	CMPQ ·active(SB), $1
+	JA avx512
+	JB portable
+	VBROADCASTSD c0+96(FP), Y0
+	VBROADCASTSD c1+104(FP), Y1
+	VBROADCASTSD c2+112(FP), Y2
+	XORQ AX, AX
+	MOVQ dst_base+0(FP), CX
+	MOVQ change_base+24(FP), DX
+	MOVQ delta_base+48(FP), BX
+	MOVQ value_base+72(FP), SI
+	MOVQ dst_len+8(FP), DI
+	CMPQ DI, $8
+	JL skip6
+
+loop7:
+	VADDPD Y2, Y2, Y3
+	VMOVUPD (SI)(AX*8), Y4
+	VMOVUPD 32(SI)(AX*8), Y5
+	VFMADD213PD Y1, Y2, Y4
+	VFMADD213PD Y1, Y2, Y5
+	VMOVUPD (SI)(AX*8), Y6
+	VMOVUPD 32(SI)(AX*8), Y7
+	VFMADD213PD Y0, Y6, Y4
+	VFMADD213PD Y0, Y7, Y5
+	VMOVUPD (SI)(AX*8), Y6
+	VMOVUPD 32(SI)(AX*8), Y7
+	VFMADD213PD Y1, Y3, Y6
+	VFMADD213PD Y1, Y3, Y7
+	VMOVUPD (DX)(AX*8), Y3
+	VMOVUPD 32(DX)(AX*8), Y8
+	VMULPD Y3, Y4, Y3
+	VMULPD Y8, Y5, Y4
+	VMOVUPD (BX)(AX*8), Y5
+	VMOVUPD 32(BX)(AX*8), Y8
+	VMULPD Y5, Y6, Y5
+	VMULPD Y8, Y7, Y6
+	VMOVUPD (CX)(AX*8), Y7
+	VMOVUPD 32(CX)(AX*8), Y8
+	VFMADD231PD Y7, Y5, Y3
+	VFMADD231PD Y8, Y6, Y4
+	VMOVUPD Y3, (CX)(AX*8)
+	VMOVUPD Y4, 32(CX)(AX*8)
+	ADDQ $8, AX
+	SUBQ $8, DI
+	CMPQ DI, $8
+	JGE loop7
+
+skip6:
+	CMPQ DI, $4
+	JL skip8
+
+loop9:
+	VADDPD Y2, Y2, Y3
+	VMOVUPD (SI)(AX*8), Y4
+	VFMADD213PD Y1, Y2, Y4
+	VMOVUPD (SI)(AX*8), Y5
+	VFMADD213PD Y0, Y5, Y4
+	VMOVUPD (SI)(AX*8), Y5
+	VFMADD213PD Y1, Y3, Y5
+	VMOVUPD (DX)(AX*8), Y3
+	VMULPD Y3, Y4, Y3
+	VMOVUPD (BX)(AX*8), Y4
+	VMULPD Y4, Y5, Y4
+	VMOVUPD (CX)(AX*8), Y5
+	VFMADD231PD Y5, Y4, Y3
+	VMOVUPD Y3, (CX)(AX*8)
+	ADDQ $4, AX
+	SUBQ $4, DI
+	CMPQ DI, $4
+	JGE loop9
+
+skip8:
+	TESTQ DI, DI
+	JE skip10
+	TESTQ $2, DI
+	JZ skip11
+	VADDPD Y2, Y2, Y3
+	VMOVUPD (SI)(AX*8), X4
+	VFMADD213PD X1, X2, X4
+	VMOVUPD (SI)(AX*8), X5
+	VFMADD213PD X0, X5, X4
+	VMOVUPD (SI)(AX*8), X5
+	VFMADD213PD X1, X3, X5
+	VMOVUPD (DX)(AX*8), X3
+	VMULPD X3, X4, X3
+	VMOVUPD (BX)(AX*8), X4
+	VMULPD X4, X5, X4
+	VMOVUPD (CX)(AX*8), X5
+	VFMADD231PD X5, X4, X3
+	VMOVUPD X3, (CX)(AX*8)
+	ADDQ $2, AX
+
+skip11:
+	TESTQ $1, DI
+	JZ skip12
+	VADDPD Y2, Y2, Y3
+	VMOVSD (SI)(AX*8), X4
+	VFMADD213PD X1, X2, X4
+	VMOVSD (SI)(AX*8), X2
+	VFMADD213PD X0, X2, X4
+	VMOVSD (SI)(AX*8), X0
+	VFMADD213PD X1, X3, X0
+	VMOVSD (DX)(AX*8), X1
+	VMULPD X1, X4, X1
+	VMOVSD (BX)(AX*8), X2
+	VMULPD X2, X0, X0
+	VMOVSD (CX)(AX*8), X2
+	VFMADD231PD X2, X0, X1
+	VMOVSD X1, (CX)(AX*8)
+	ADDQ $1, AX
+
+skip12:
+
+skip10:
+	VZEROUPPER
+	RET
+
+avx512:
+	VBROADCASTSD c0+96(FP), Z0
+	VBROADCASTSD c1+104(FP), Z1
+	VBROADCASTSD c2+112(FP), Z2
+	XORQ AX, AX
+	MOVQ dst_base+0(FP), CX
+	MOVQ change_base+24(FP), DX
+	MOVQ delta_base+48(FP), BX
+	MOVQ value_base+72(FP), SI
+	MOVQ dst_len+8(FP), DI
+	CMPQ DI, $16
+	JL skip1
+
+loop2:
+	VADDPD Z2, Z2, Z3
+	VMOVUPD (SI)(AX*8), Z4
+	VMOVUPD 64(SI)(AX*8), Z5
+	VFMADD213PD Z1, Z2, Z4
+	VFMADD213PD Z1, Z2, Z5
+	VMOVUPD (SI)(AX*8), Z6
+	VMOVUPD 64(SI)(AX*8), Z7
+	VFMADD213PD Z0, Z6, Z4
+	VFMADD213PD Z0, Z7, Z5
+	VMOVUPD (SI)(AX*8), Z6
+	VMOVUPD 64(SI)(AX*8), Z7
+	VFMADD213PD Z1, Z3, Z6
+	VFMADD213PD Z1, Z3, Z7
+	VMOVUPD (DX)(AX*8), Z3
+	VMOVUPD 64(DX)(AX*8), Z8
+	VMULPD Z3, Z4, Z3
+	VMULPD Z8, Z5, Z4
+	VMOVUPD (BX)(AX*8), Z5
+	VMOVUPD 64(BX)(AX*8), Z8
+	VMULPD Z5, Z6, Z5
+	VMULPD Z8, Z7, Z6
+	VMOVUPD (CX)(AX*8), Z7
+	VMOVUPD 64(CX)(AX*8), Z8
+	VFMADD231PD Z7, Z5, Z3
+	VFMADD231PD Z8, Z6, Z4
+	VMOVUPD Z3, (CX)(AX*8)
+	VMOVUPD Z4, 64(CX)(AX*8)
+	ADDQ $16, AX
+	SUBQ $16, DI
+	CMPQ DI, $16
+	JGE loop2
+
+skip1:
+	CMPQ DI, $8
+	JL skip3
+
+loop4:
+	VADDPD Z2, Z2, Z3
+	VMOVUPD (SI)(AX*8), Z4
+	VFMADD213PD Z1, Z2, Z4
+	VMOVUPD (SI)(AX*8), Z5
+	VFMADD213PD Z0, Z5, Z4
+	VMOVUPD (SI)(AX*8), Z5
+	VFMADD213PD Z1, Z3, Z5
+	VMOVUPD (DX)(AX*8), Z3
+	VMULPD Z3, Z4, Z3
+	VMOVUPD (BX)(AX*8), Z4
+	VMULPD Z4, Z5, Z4
+	VMOVUPD (CX)(AX*8), Z5
+	VFMADD231PD Z5, Z4, Z3
+	VMOVUPD Z3, (CX)(AX*8)
+	ADDQ $8, AX
+	SUBQ $8, DI
+	CMPQ DI, $8
+	JGE loop4
+
+skip3:
+	TESTQ DI, DI
+	JE skip5
+	LEAQ masks<>+64(SB), R8
+	MOVQ DI, DI
+	SHLQ $3, DI
+	SUBQ DI, R8
+	VMOVUPD (R8), Z3
+	VPMOVQ2M Z3, K1
+	VADDPD Z2, Z2, Z3
+	VMOVUPD.Z (SI)(AX*8), K1, Z4
+	VFMADD213PD Z1, Z2, Z4
+	VMOVUPD.Z (SI)(AX*8), K1, Z2
+	VFMADD213PD Z0, Z2, Z4
+	VMOVUPD.Z (SI)(AX*8), K1, Z0
+	VFMADD213PD Z1, Z3, Z0
+	VMOVUPD.Z (DX)(AX*8), K1, Z1
+	VMULPD Z1, Z4, Z1
+	VMOVUPD.Z (BX)(AX*8), K1, Z2
+	VMULPD Z2, Z0, Z0
+	VMOVUPD.Z (CX)(AX*8), K1, Z2
+	VFMADD231PD Z2, Z0, Z1
+	VMOVUPD Z1, K1, (CX)(AX*8)
+
+skip5:
+	VZEROUPPER
+	RET
+
+portable:
+	RET ·riccatiTangentPortable(SB)
 
 // func jetBackward(dValue, dFirst, dSecond, value, first, second, weights []float64, c0, c1, c2 float64)
 TEXT ·jetBackward(SB), NOSPLIT, $0-192

@@ -1823,6 +1823,211 @@ summed3:
 portable:
 	JMP ·sumPortable(SB)
 
+// func sumAbs(x []float64) float64
+TEXT ·sumAbs(SB), NOSPLIT, $0-32
+	MOVD ·active(SB), R0
+	CBZ R0, portable
+	MOVD $words<>(SB), R0
+	VMOVI $0, V0.B16
+	VMOVI $0, V1.B16
+	VMOVI $0, V2.B16
+	VMOVI $0, V3.B16
+	VMOVI $0, V4.B16
+	VMOVI $0, V5.B16
+	VMOVI $0, V6.B16
+	VMOVI $0, V7.B16
+	MOVD $0, R1
+	MOVD x_base+0(FP), R2
+	MOVD x_len+8(FP), R3
+	CMP $16, R3
+	BLT skip1
+
+loop2:
+	ADD R1<<3, R2, R4
+	FLDPQ (R4), (F8, F9)
+	FMOVQ 16(R0), F10
+	VAND V10.B16, V8.B16, V8.B16
+	VAND V10.B16, V9.B16, V9.B16
+	WORD $0x4e68d400 // fadd v0.2d, v0.2d, v8.2d
+	WORD $0x4e69d421 // fadd v1.2d, v1.2d, v9.2d
+	FLDPQ 32(R4), (F8, F9)
+	FMOVQ 16(R0), F10
+	VAND V10.B16, V8.B16, V8.B16
+	VAND V10.B16, V9.B16, V9.B16
+	WORD $0x4e68d442 // fadd v2.2d, v2.2d, v8.2d
+	WORD $0x4e69d463 // fadd v3.2d, v3.2d, v9.2d
+	FLDPQ 64(R4), (F8, F9)
+	FMOVQ 16(R0), F10
+	VAND V10.B16, V8.B16, V8.B16
+	VAND V10.B16, V9.B16, V9.B16
+	WORD $0x4e68d484 // fadd v4.2d, v4.2d, v8.2d
+	WORD $0x4e69d4a5 // fadd v5.2d, v5.2d, v9.2d
+	FLDPQ 96(R4), (F8, F9)
+	FMOVQ 16(R0), F10
+	VAND V10.B16, V8.B16, V8.B16
+	VAND V10.B16, V9.B16, V9.B16
+	WORD $0x4e68d4c6 // fadd v6.2d, v6.2d, v8.2d
+	WORD $0x4e69d4e7 // fadd v7.2d, v7.2d, v9.2d
+	ADD $16, R1
+	SUB $16, R3
+	CMP $16, R3
+	BGE loop2
+
+skip1:
+	CMP $0, R3
+	BEQ summed3
+	CMP $4, R3
+	BGE skip4
+	MOVD R3, R3
+	ADD R1<<3, R2, R1
+	VMOVI $0, V8.B16
+	CMP $1, R3
+	BNE skip6
+	FMOVD (R1), F9
+	JMP done5
+
+skip6:
+	FMOVQ (R1), F9
+	CMP $3, R3
+	BNE skip7
+	FMOVD 16(R1), F8
+
+skip7:
+
+done5:
+	FMOVQ 16(R0), F10
+	VAND V10.B16, V9.B16, V9.B16
+	VAND V10.B16, V8.B16, V8.B16
+	WORD $0x4e69d400 // fadd v0.2d, v0.2d, v9.2d
+	WORD $0x4e68d421 // fadd v1.2d, v1.2d, v8.2d
+	JMP summed3
+
+skip4:
+	ADD R1<<3, R2, R4
+	FLDPQ (R4), (F8, F9)
+	FMOVQ 16(R0), F10
+	VAND V10.B16, V8.B16, V8.B16
+	VAND V10.B16, V9.B16, V9.B16
+	WORD $0x4e68d400 // fadd v0.2d, v0.2d, v8.2d
+	WORD $0x4e69d421 // fadd v1.2d, v1.2d, v9.2d
+	SUB $4, R3
+	CMP $0, R3
+	BEQ summed3
+	CMP $4, R3
+	BGE skip8
+	MOVD R3, R3
+	ADD R1<<3, R2, R1
+	VMOVI $0, V8.B16
+	CMP $1, R3
+	BNE skip10
+	FMOVD 32(R1), F9
+	JMP done9
+
+skip10:
+	FMOVQ 32(R1), F9
+	CMP $3, R3
+	BNE skip11
+	FMOVD 48(R1), F8
+
+skip11:
+
+done9:
+	FMOVQ 16(R0), F10
+	VAND V10.B16, V9.B16, V9.B16
+	VAND V10.B16, V8.B16, V8.B16
+	WORD $0x4e69d442 // fadd v2.2d, v2.2d, v9.2d
+	WORD $0x4e68d463 // fadd v3.2d, v3.2d, v8.2d
+	JMP summed3
+
+skip8:
+	ADD R1<<3, R2, R4
+	FLDPQ 32(R4), (F8, F9)
+	FMOVQ 16(R0), F10
+	VAND V10.B16, V8.B16, V8.B16
+	VAND V10.B16, V9.B16, V9.B16
+	WORD $0x4e68d442 // fadd v2.2d, v2.2d, v8.2d
+	WORD $0x4e69d463 // fadd v3.2d, v3.2d, v9.2d
+	SUB $4, R3
+	CMP $0, R3
+	BEQ summed3
+	CMP $4, R3
+	BGE skip12
+	MOVD R3, R3
+	ADD R1<<3, R2, R1
+	VMOVI $0, V8.B16
+	CMP $1, R3
+	BNE skip14
+	FMOVD 64(R1), F9
+	JMP done13
+
+skip14:
+	FMOVQ 64(R1), F9
+	CMP $3, R3
+	BNE skip15
+	FMOVD 80(R1), F8
+
+skip15:
+
+done13:
+	FMOVQ 16(R0), F10
+	VAND V10.B16, V9.B16, V9.B16
+	VAND V10.B16, V8.B16, V8.B16
+	WORD $0x4e69d484 // fadd v4.2d, v4.2d, v9.2d
+	WORD $0x4e68d4a5 // fadd v5.2d, v5.2d, v8.2d
+	JMP summed3
+
+skip12:
+	ADD R1<<3, R2, R4
+	FLDPQ 64(R4), (F8, F9)
+	FMOVQ 16(R0), F10
+	VAND V10.B16, V8.B16, V8.B16
+	VAND V10.B16, V9.B16, V9.B16
+	WORD $0x4e68d484 // fadd v4.2d, v4.2d, v8.2d
+	WORD $0x4e69d4a5 // fadd v5.2d, v5.2d, v9.2d
+	SUB $4, R3
+	CMP $0, R3
+	BEQ summed3
+	MOVD R3, R3
+	ADD R1<<3, R2, R1
+	VMOVI $0, V8.B16
+	CMP $1, R3
+	BNE skip17
+	FMOVD 96(R1), F9
+	JMP done16
+
+skip17:
+	FMOVQ 96(R1), F9
+	CMP $3, R3
+	BNE skip18
+	FMOVD 112(R1), F8
+
+skip18:
+
+done16:
+	FMOVQ 16(R0), F10
+	VAND V10.B16, V9.B16, V9.B16
+	VAND V10.B16, V8.B16, V8.B16
+	WORD $0x4e69d4c6 // fadd v6.2d, v6.2d, v9.2d
+	WORD $0x4e68d4e7 // fadd v7.2d, v7.2d, v8.2d
+
+summed3:
+	WORD $0x4e64d400 // fadd v0.2d, v0.2d, v4.2d
+	WORD $0x4e65d421 // fadd v1.2d, v1.2d, v5.2d
+	WORD $0x4e66d442 // fadd v2.2d, v2.2d, v6.2d
+	WORD $0x4e67d463 // fadd v3.2d, v3.2d, v7.2d
+	WORD $0x4e62d400 // fadd v0.2d, v0.2d, v2.2d
+	WORD $0x4e63d421 // fadd v1.2d, v1.2d, v3.2d
+	WORD $0x4e61d400 // fadd v0.2d, v0.2d, v1.2d
+	VZIP2 V0.D2, V0.D2, V1.D2
+	WORD $0x4e61d400 // fadd v0.2d, v0.2d, v1.2d
+	VMOVI $0, V1.B16
+	WORD $0x4e61d400 // fadd v0.2d, v0.2d, v1.2d
+	FMOVD F0, ret+24(FP)
+	RET
+
+portable:
+	JMP ·sumAbsPortable(SB)
+
 // func dot(x, y []float64) float64
 TEXT ·dot(SB), NOSPLIT, $0-56
 	MOVD ·active(SB), R0
@@ -7852,7 +8057,7 @@ loop15:
 
 skip17:
 	MOVD product_depth(R1), R12
-	CMP $32, R12
+	CMP $24, R12
 	BLT skip18
 	MOVD R8, R12
 	ADD R10<<2, R12, R12
@@ -8463,7 +8668,7 @@ done55:
 
 skip58:
 	MOVD product_depth(R1), R13
-	CMP $32, R13
+	CMP $24, R13
 	BLT skip59
 	MOVD R9, R13
 	ADD R11<<2, R13, R13
@@ -9221,7 +9426,7 @@ loop127:
 
 skip129:
 	MOVD product_depth(R1), R12
-	CMP $32, R12
+	CMP $24, R12
 	BLT skip130
 	MOVD R8, R12
 	ADD R10<<2, R12, R12
@@ -9724,7 +9929,7 @@ done167:
 
 skip170:
 	MOVD product_depth(R1), R13
-	CMP $32, R13
+	CMP $24, R13
 	BLT skip171
 	MOVD R9, R13
 	ADD R11<<2, R13, R13
@@ -10372,7 +10577,7 @@ loop239:
 
 skip241:
 	MOVD product_depth(R1), R12
-	CMP $32, R12
+	CMP $24, R12
 	BLT skip242
 	MOVD R8, R12
 	ADD R10<<2, R12, R12
@@ -10771,7 +10976,7 @@ done279:
 
 skip282:
 	MOVD product_depth(R1), R13
-	CMP $32, R13
+	CMP $24, R13
 	BLT skip283
 	MOVD R9, R13
 	ADD R11<<2, R13, R13
@@ -19189,6 +19394,192 @@ skip11:
 
 portable:
 	JMP ·jetForwardPortable(SB)
+
+// func riccatiTangent(dst, change, delta, value []float64, c0, c1, c2 float64)
+TEXT ·riccatiTangent(SB), NOSPLIT, $0-120
+	MOVD ·active(SB), R0
+	CBZ R0, portable
+	FMOVD c0+96(FP), F0
+	VDUP V0.D[0], V0.D2
+	FMOVD c1+104(FP), F1
+	VDUP V1.D[0], V1.D2
+	FMOVD c2+112(FP), F2
+	VDUP V2.D[0], V2.D2
+	MOVD $0, R0
+	MOVD dst_base+0(FP), R1
+	MOVD change_base+24(FP), R2
+	MOVD delta_base+48(FP), R3
+	MOVD value_base+72(FP), R4
+	MOVD dst_len+8(FP), R5
+	CMP $8, R5
+	BLT skip1
+
+loop2:
+	WORD $0x4e62d443 // fadd v3.2d, v2.2d, v2.2d
+	WORD $0x4e62d444 // fadd v4.2d, v2.2d, v2.2d
+	ADD R0<<3, R4, R6
+	FLDPQ (R6), (F5, F6)
+	FLDPQ 32(R6), (F7, F8)
+	VMOV V1.B16, V9.B16
+	VFMLA V2.D2, V5.D2, V9.D2
+	VMOV V1.B16, V5.B16
+	VFMLA V2.D2, V6.D2, V5.D2
+	VMOV V1.B16, V6.B16
+	VFMLA V2.D2, V7.D2, V6.D2
+	VMOV V1.B16, V7.B16
+	VFMLA V2.D2, V8.D2, V7.D2
+	FLDPQ (R6), (F8, F10)
+	FLDPQ 32(R6), (F11, F12)
+	VMOV V0.B16, V13.B16
+	VFMLA V8.D2, V9.D2, V13.D2
+	VMOV V0.B16, V8.B16
+	VFMLA V10.D2, V5.D2, V8.D2
+	VMOV V0.B16, V5.B16
+	VFMLA V11.D2, V6.D2, V5.D2
+	VMOV V0.B16, V6.B16
+	VFMLA V12.D2, V7.D2, V6.D2
+	FLDPQ (R6), (F7, F9)
+	FLDPQ 32(R6), (F10, F11)
+	VMOV V1.B16, V12.B16
+	VFMLA V3.D2, V7.D2, V12.D2
+	VMOV V1.B16, V7.B16
+	VFMLA V4.D2, V9.D2, V7.D2
+	VMOV V1.B16, V9.B16
+	VFMLA V3.D2, V10.D2, V9.D2
+	VMOV V1.B16, V3.B16
+	VFMLA V4.D2, V11.D2, V3.D2
+	ADD R0<<3, R2, R6
+	FLDPQ (R6), (F4, F10)
+	FLDPQ 32(R6), (F11, F14)
+	WORD $0x6e64dda4 // fmul v4.2d, v13.2d, v4.2d
+	WORD $0x6e6add08 // fmul v8.2d, v8.2d, v10.2d
+	WORD $0x6e6bdca5 // fmul v5.2d, v5.2d, v11.2d
+	WORD $0x6e6edcc6 // fmul v6.2d, v6.2d, v14.2d
+	ADD R0<<3, R3, R6
+	FLDPQ (R6), (F10, F11)
+	FLDPQ 32(R6), (F13, F14)
+	WORD $0x6e6add8a // fmul v10.2d, v12.2d, v10.2d
+	WORD $0x6e6bdce7 // fmul v7.2d, v7.2d, v11.2d
+	WORD $0x6e6ddd29 // fmul v9.2d, v9.2d, v13.2d
+	WORD $0x6e6edc63 // fmul v3.2d, v3.2d, v14.2d
+	ADD R0<<3, R1, R6
+	FLDPQ (R6), (F11, F12)
+	FLDPQ 32(R6), (F13, F14)
+	VFMLA V11.D2, V10.D2, V4.D2
+	VFMLA V12.D2, V7.D2, V8.D2
+	VFMLA V13.D2, V9.D2, V5.D2
+	VFMLA V14.D2, V3.D2, V6.D2
+	FSTPQ (F4, F8), (R6)
+	FSTPQ (F5, F6), 32(R6)
+	ADD $8, R0
+	SUB $8, R5
+	CMP $8, R5
+	BGE loop2
+
+skip1:
+	CMP $4, R5
+	BLT skip3
+
+loop4:
+	WORD $0x4e62d443 // fadd v3.2d, v2.2d, v2.2d
+	WORD $0x4e62d444 // fadd v4.2d, v2.2d, v2.2d
+	ADD R0<<3, R4, R6
+	FLDPQ (R6), (F5, F6)
+	VMOV V1.B16, V7.B16
+	VFMLA V2.D2, V5.D2, V7.D2
+	VMOV V1.B16, V5.B16
+	VFMLA V2.D2, V6.D2, V5.D2
+	FLDPQ (R6), (F6, F8)
+	VMOV V0.B16, V9.B16
+	VFMLA V6.D2, V7.D2, V9.D2
+	VMOV V0.B16, V6.B16
+	VFMLA V8.D2, V5.D2, V6.D2
+	FLDPQ (R6), (F5, F7)
+	VMOV V1.B16, V8.B16
+	VFMLA V3.D2, V5.D2, V8.D2
+	VMOV V1.B16, V3.B16
+	VFMLA V4.D2, V7.D2, V3.D2
+	ADD R0<<3, R2, R6
+	FLDPQ (R6), (F4, F5)
+	WORD $0x6e64dd24 // fmul v4.2d, v9.2d, v4.2d
+	WORD $0x6e65dcc5 // fmul v5.2d, v6.2d, v5.2d
+	ADD R0<<3, R3, R6
+	FLDPQ (R6), (F6, F7)
+	WORD $0x6e66dd06 // fmul v6.2d, v8.2d, v6.2d
+	WORD $0x6e67dc63 // fmul v3.2d, v3.2d, v7.2d
+	ADD R0<<3, R1, R6
+	FLDPQ (R6), (F7, F8)
+	VFMLA V7.D2, V6.D2, V4.D2
+	VFMLA V8.D2, V3.D2, V5.D2
+	FSTPQ (F4, F5), (R6)
+	ADD $4, R0
+	SUB $4, R5
+	CMP $4, R5
+	BGE loop4
+
+skip3:
+	CMP $0, R5
+	BEQ skip5
+	TST $2, R5
+	BEQ skip6
+	WORD $0x4e62d443 // fadd v3.2d, v2.2d, v2.2d
+	WORD $0x4e62d444 // fadd v4.2d, v2.2d, v2.2d
+	ADD R0<<3, R4, R6
+	FMOVQ (R6), F4
+	VMOV V1.B16, V5.B16
+	VFMLA V2.D2, V4.D2, V5.D2
+	FMOVQ (R6), F4
+	VMOV V0.B16, V6.B16
+	VFMLA V4.D2, V5.D2, V6.D2
+	FMOVQ (R6), F4
+	VMOV V1.B16, V5.B16
+	VFMLA V3.D2, V4.D2, V5.D2
+	ADD R0<<3, R2, R6
+	FMOVQ (R6), F3
+	WORD $0x6e63dcc3 // fmul v3.2d, v6.2d, v3.2d
+	ADD R0<<3, R3, R6
+	FMOVQ (R6), F4
+	WORD $0x6e64dca4 // fmul v4.2d, v5.2d, v4.2d
+	ADD R0<<3, R1, R6
+	FMOVQ (R6), F5
+	VFMLA V5.D2, V4.D2, V3.D2
+	FMOVQ F3, (R6)
+	ADD $2, R0
+
+skip6:
+	TST $1, R5
+	BEQ skip7
+	WORD $0x4e62d443 // fadd v3.2d, v2.2d, v2.2d
+	WORD $0x4e62d444 // fadd v4.2d, v2.2d, v2.2d
+	ADD R0<<3, R4, R4
+	FMOVD (R4), F4
+	VMOV V1.B16, V5.B16
+	VFMLA V2.D2, V4.D2, V5.D2
+	FMOVD (R4), F2
+	VMOV V0.B16, V0.B16
+	VFMLA V2.D2, V5.D2, V0.D2
+	FMOVD (R4), F2
+	VMOV V1.B16, V1.B16
+	VFMLA V3.D2, V2.D2, V1.D2
+	ADD R0<<3, R2, R2
+	FMOVD (R2), F2
+	WORD $0x6e62dc00 // fmul v0.2d, v0.2d, v2.2d
+	ADD R0<<3, R3, R2
+	FMOVD (R2), F2
+	WORD $0x6e62dc21 // fmul v1.2d, v1.2d, v2.2d
+	ADD R0<<3, R1, R1
+	FMOVD (R1), F2
+	VFMLA V2.D2, V1.D2, V0.D2
+	FMOVD F0, (R1)
+	ADD $1, R0
+
+skip7:
+
+skip5:
+	RET
+
+portable:
+	JMP ·riccatiTangentPortable(SB)
 
 // func jetBackward(dValue, dFirst, dSecond, value, first, second, weights []float64, c0, c1, c2 float64)
 TEXT ·jetBackward(SB), NOSPLIT, $0-192

@@ -90,6 +90,11 @@ func sum(x []float64) float64
 var _ func(x []float64) float64 = sumPortable
 
 //go:noescape
+func sumAbs(x []float64) float64
+
+var _ func(x []float64) float64 = sumAbsPortable
+
+//go:noescape
 func dot(x, y []float64) float64
 
 var _ func(x, y []float64) float64 = dotPortable
@@ -258,6 +263,11 @@ var _ func(p *panel) = sweepPanelPortable
 func jetForward(value, first, second, weights []float64, c0, c1, c2 float64)
 
 var _ func(value, first, second, weights []float64, c0, c1, c2 float64) = jetForwardPortable
+
+//go:noescape
+func riccatiTangent(dst, change, delta, value []float64, c0, c1, c2 float64)
+
+var _ func(dst, change, delta, value []float64, c0, c1, c2 float64) = riccatiTangentPortable
 
 //go:noescape
 func jetBackward(dValue, dFirst, dSecond, value, first, second, weights []float64, c0, c1, c2 float64)

@@ -40,6 +40,8 @@ func sqrtEach(dst, x []float64) { sqrtEachPortable(dst, x) }
 
 func sum(x []float64) float64 { return sumPortable(x) }
 
+func sumAbs(x []float64) float64 { return sumAbsPortable(x) }
+
 func dot(x, y []float64) float64 { return dotPortable(x, y) }
 
 func squaredDistance(x, y []float64) float64 { return squaredDistancePortable(x, y) }
@@ -128,6 +130,10 @@ func sweepPanel(p *panel) { sweepPanelPortable(p) }
 
 func jetForward(value, first, second, weights []float64, c0, c1, c2 float64) {
 	jetForwardPortable(value, first, second, weights, c0, c1, c2)
+}
+
+func riccatiTangent(dst, change, delta, value []float64, c0, c1, c2 float64) {
+	riccatiTangentPortable(dst, change, delta, value, c0, c1, c2)
 }
 
 func jetBackward(dValue, dFirst, dSecond, value, first, second, weights []float64, c0, c1, c2 float64) {

@@ -1,5 +1,10 @@
 package kernel
 
+import (
+	"github.com/gradus/gradus/internal/machine"
+	"github.com/gradus/gradus/internal/parallel"
+)
+
 // Matrix is a view of numbers stored by rows: entry (i, j) is Data[i*Stride+j].
 type Matrix struct {
 	Rows, Cols, Stride int
@@ -7,7 +12,7 @@ type Matrix struct {
 }
 
 // NewMatrix returns a matrix of zeros.
-func NewMatrix(rows, cols int) Matrix { return Shape(make([]float64, rows*cols), rows, cols) }
+func NewMatrix(rows, cols int) Matrix { return Shape(machine.Numbers[float64](rows*cols), rows, cols) }
 
 // Shape views the start of data as a matrix with no gaps between its rows.
 func Shape(data []float64, rows, cols int) Matrix {
@@ -91,14 +96,29 @@ func TransposeRows(dst, a Matrix, rows []int32) {
 
 // Mirror copies the upper triangle of the square matrix c into the lower.
 func Mirror(c Matrix) {
-	const strip = 8
-	for from := 0; from < c.Rows; from += strip {
-		to := min(from+strip, c.Rows)
-		for i := from; i < to; i++ {
-			for j := from; j < i; j++ {
-				c.Data[i*c.Stride+j] = c.Data[j*c.Stride+i]
-			}
-		}
-		Transpose(c.View(to, from, c.Rows-to, to-from), c.View(from, to, to-from, c.Rows-to))
+	for from := 0; from < c.Rows; from += mirrorStrip {
+		mirrorRows(&c, from)
 	}
+}
+
+// ParallelMirror is Mirror on at most so many threads. It allocates.
+func ParallelMirror(c Matrix, threads int) {
+	const rows = 8 * mirrorStrip // enough that two threads seldom write to one cache line
+	parallel.For((c.Rows+rows-1)/rows, threads, func(task int) {
+		for from := task * rows; from < min((task+1)*rows, c.Rows); from += mirrorStrip {
+			mirrorRows(&c, from)
+		}
+	})
+}
+
+const mirrorStrip = 8
+
+func mirrorRows(c *Matrix, from int) {
+	to := min(from+mirrorStrip, c.Rows)
+	for i := from; i < to; i++ {
+		for j := from; j < i; j++ {
+			c.Data[i*c.Stride+j] = c.Data[j*c.Stride+i]
+		}
+	}
+	Transpose(c.View(to, from, c.Rows-to, to-from), c.View(from, to, to-from, c.Rows-to))
 }

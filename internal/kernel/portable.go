@@ -33,6 +33,14 @@ func sumPortable(x []float64) float64 {
 	return fold(lanes[:])
 }
 
+func sumAbsPortable(x []float64) float64 {
+	var lanes [vectorLanes]float64
+	for i, v := range x {
+		lanes[i%vectorLanes] += math.Abs(v)
+	}
+	return fold(lanes[:])
+}
+
 func squaredDistancePortable(x, y []float64) float64 {
 	var lanes [vectorLanes]float64
 	for i, v := range x {

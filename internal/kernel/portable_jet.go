@@ -36,3 +36,10 @@ func jetBackwardPortable(dValue, dFirst, dSecond, value, first, second, weights 
 		dValue[i] = math.FMA(c2, squares, math.FMA(ratio, products, slope*dValue[i]))
 	}
 }
+
+func riccatiTangentPortable(dst, change, delta, value []float64, c0, c1, c2 float64) {
+	for i, f := range value {
+		slope, ratio := math.FMA(math.FMA(f, c2, c1), f, c0), math.FMA(f, c2+c2, c1)
+		dst[i] = math.FMA(ratio*delta[i], dst[i], slope*change[i])
+	}
+}

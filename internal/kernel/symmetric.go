@@ -1,6 +1,9 @@
 package kernel
 
-import "github.com/gradus/gradus/internal/parallel"
+import (
+	"github.com/gradus/gradus/internal/machine"
+	"github.com/gradus/gradus/internal/parallel"
+)
 
 // A Symmetric is a matrix that changes by rank two between its products with
 // vectors. A large one is limited by the speed of memory, so it holds one triangle,
@@ -13,6 +16,7 @@ type Symmetric struct {
 	diagonal, entries, x, y []float64
 	panels                  []panel
 	sweep                   func(k int)
+	swept                   bool // until then the entries are zero, and their memory is left for the threads to touch
 }
 
 // A panel is some columns of the triangle, below the diagonal. Its rows, columns and
@@ -42,7 +46,7 @@ func NewSymmetric(n int) *Symmetric {
 	vectors := NewMatrix(7, padded)
 	u, v, a, b := vectors.Row(0), vectors.Row(1), vectors.Row(2), vectors.Row(3)
 	m := &Symmetric{U: u[:n], V: v[:n], A: a[:n], B: b[:n], x: vectors.Row(4), y: vectors.Row(5), diagonal: vectors.Row(6)[:n],
-		entries: make([]float64, padded*(padded+productLanes)/2)}
+		entries: machine.Numbers[float64](padded * (padded + productLanes) / 2)}
 	rest := m.entries
 	for j := 0; j < padded; j += panelWidth {
 		rows, width := padded-j, min(padded-j, panelWidth)
@@ -60,7 +64,9 @@ func NewSymmetric(n int) *Symmetric {
 
 // Reset makes the matrix a multiple of the identity, with no change to come.
 func (m *Symmetric) Reset(diagonal float64) {
-	clear(m.entries)
+	if m.swept {
+		clear(m.entries)
+	}
 	Fill(m.diagonal, diagonal)
 	m.clearChange()
 }
@@ -83,6 +89,7 @@ func (m *Symmetric) Multiply(y, x []float64, threads int) {
 		threads = 1
 	}
 	parallel.For(len(m.panels), threads, m.sweep)
+	m.swept = true
 	for k := range m.panels {
 		p := &m.panels[k]
 		Add(p.y, p.y, p.sums)

@@ -75,6 +75,7 @@ var vectorKernels = map[string]func(dst, x, y []float64){
 	"MulQuadratic": func(dst, x, y []float64) { MulQuadratic(dst, x, y, 0.3, 0.7, -1.1) },
 	"Recombine":    func(dst, x, y []float64) { Recombine(dst, slices.Clone(x), y, 0.9, 0.3, -0.2, 1.1, -0.7, 0.4) },
 	"Recombine y":  func(dst, x, y []float64) { Recombine(slices.Clone(x), dst, y, 0.9, 0.3, -0.2, 1.1, -0.7, 0.4) },
+	"Tangent":      func(dst, x, y []float64) { Riccati{0.3, 0.7, -1.1}.Tangent(dst, x, y, x) },
 	"SetOuter":     func(dst, x, y []float64) { SetOuter(dst, x[:min(3, len(x))], y[len(y)-len(y)/3:]) },
 	"Add":          Add, "Sub": Sub, "Mul": Mul, "Div": Div, "MulAdd": MulAdd, "Max": Max, "Gate": Gate,
 	"SqrtEach":     func(dst, x, _ []float64) { SqrtEach(dst, x) },
@@ -107,7 +108,7 @@ func TestVectorTiersAgree(t *testing.T) {
 				}, name, n)
 			}
 			compareTiers(t, func() []float64 {
-				return []float64{Dot(x, y), Sum(x), MaxAbs(x), Norm(x), Distance(x, y), SquaredDistance(x, y)}
+				return []float64{Dot(x, y), Sum(x), OneNorm(x), MaxAbs(x), Norm(x), Distance(x, y), SquaredDistance(x, y)}
 			}, "reductions", n)
 		}
 	}

@@ -8,6 +8,9 @@ func Dot(x, y []float64) float64 { return dot(x, y[:len(x):len(y)]) }
 // Sum returns Σ xᵢ.
 func Sum(x []float64) float64 { return sum(x) }
 
+// OneNorm returns Σ |xᵢ|.
+func OneNorm(x []float64) float64 { return sumAbs(x) }
+
 // MaxAbs returns the largest |xᵢ|, or NaN if any entry is NaN.
 func MaxAbs(x []float64) float64 { return maxAbs(x) }
 

@@ -26,7 +26,8 @@ type wideWork struct {
 }
 
 // stripColumns are updated together, and stay in the second cache between their two products.
-const stripColumns = 2 * tileWidth
+// Several threads take half as many each, which changes no bit.
+const stripColumns = 4 * tileWidth
 
 func newWideWork(pending kernel.Matrix) *wideWork {
 	reflector := func() blockReflector {
@@ -46,10 +47,10 @@ func (t *Triangle) reduceWide(first int, staircase bool) {
 		}
 		t.findPanel(&work.next, from, min(from+widePanel, n))
 	}
-	to := first
+	to, columns := first, stripColumns
 	update := func(strip int) {
-		from := to + strip*stripColumns
-		t.reflectStrip(&work.current, from, min(stripColumns, n+1-from))
+		from := to + strip*columns
+		t.reflectStrip(&work.current, from, min(columns, n+1-from))
 		if strip == 0 && to < n {
 			prepare(to)
 		}
@@ -62,7 +63,8 @@ func (t *Triangle) reduceWide(first int, staircase bool) {
 		if t.Threads != nil && (n-to)*work.current.v.Cols >= parallelFrom*parallelFrom {
 			threads = t.Threads()
 		}
-		parallel.For(ceilDiv(n+1-to, stripColumns), threads, update)
+		columns = stripColumns / min(threads, 2)
+		parallel.For(ceilDiv(n+1-to, columns), threads, update)
 	}
 }
 

@@ -12,7 +12,7 @@ import (
 func Numbers[T float64 | int32](n int) []T {
 	const hugePage = 2 << 20
 	numbers := make([]T, n)
-	if size := n * int(unsafe.Sizeof(T(0))); size >= 2*hugePage {
+	if size := n * int(unsafe.Sizeof(T(0))); size >= hugePage {
 		// Go starts a large allocation on a page. A refusal costs only speed.
 		_ = unix.Madvise(unsafe.Slice((*byte)(unsafe.Pointer(&numbers[0])), size), unix.MADV_HUGEPAGE)
 	}

@@ -18,16 +18,22 @@ func For(count, threads int, task func(i int)) {
 		}
 		return
 	}
+	ForThreads(count, threads, func(_, i int) { task(i) })
+}
+
+// ForThreads is For for tasks that need working memory. It tells each the number of its
+// thread, which is below both count and threads.
+func ForThreads(count, threads int, task func(thread, i int)) {
 	var taken atomic.Int64
-	work := func() {
+	work := func(thread int) {
 		for i := int(taken.Add(1)); i <= count; i = int(taken.Add(1)) {
-			task(i - 1)
+			task(thread, i-1)
 		}
 	}
 	var others sync.WaitGroup
-	for range min(count, threads) - 1 {
-		others.Go(work)
+	for thread := 1; thread < min(count, threads); thread++ {
+		others.Go(func() { work(thread) })
 	}
-	work()
+	work(0)
 	others.Wait()
 }

@@ -29,7 +29,7 @@ type block struct {
 	inputs  [][]float64
 
 	delta, below                   jet // derivatives by the sums of a layer, and of the one below
-	gathered, transposed           []float64
+	gathered, transposed, partial  []float64
 	multipliers, tangent, products []float64
 }
 

@@ -1,6 +1,9 @@
 package equation
 
-import "github.com/gradus/gradus/internal/kernel"
+import (
+	"github.com/gradus/gradus/internal/kernel"
+	"github.com/gradus/gradus/internal/parallel"
+)
 
 // A gram sums the upper triangle of A·Aᵀ over blocks of the columns of A. The sum is
 // kept in tiles, one after another, and Aᵀ is copied into panels. A panel stays in the
@@ -11,7 +14,7 @@ type gram struct {
 	sums, panels []float64
 }
 
-const panelWidth, stripHeight = 24, 96
+const panelWidth, stripHeight = 24, 192
 
 // A tile is the part of the sum from entry (i, j) on.
 type tile struct {
@@ -38,14 +41,14 @@ func (g *gram) reset(n int) {
 	}
 }
 
-// add adds A·Aᵀ, on the sweeper's threads.
-func (g *gram) add(a kernel.Matrix, s *sweeper) {
+// add adds A·Aᵀ, on at most so many threads.
+func (g *gram) add(a kernel.Matrix, threads int) {
 	g.panels = sized(g.panels, a.Rows*a.Cols)
 	panel := func(t tile) kernel.Matrix { return kernel.Shape(g.panels[t.j*a.Cols:], a.Cols, t.Cols) }
 	for _, t := range g.strips[0] {
 		kernel.Transpose(panel(t), a.View(t.j, 0, t.Cols, a.Cols))
 	}
-	s.share(len(g.strips), func(_ *block, strip int) {
+	parallel.For(len(g.strips), threads, func(strip int) {
 		for _, t := range g.strips[strip] {
 			kernel.MulAB(t.Matrix, kernel.Plus, a.View(t.i, 0, t.Rows, a.Cols), panel(t))
 		}

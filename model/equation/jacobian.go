@@ -13,7 +13,7 @@ import (
 )
 
 // jacobianRows is how many rows of the Jacobian are held at a time.
-const jacobianRows = 240
+const jacobianRows = 120
 
 // Squares makes the objective the mean of ½r². The residuals therefore carry the terms' weights.
 func (o *objective) Squares() problem.Squares {
@@ -78,7 +78,7 @@ func (o *objective) Curvature(_ problem.Curvature, h *mat.Dense, g, x []float64)
 	clear(g)
 	o.eachJacobian(o.weights(x), func(jt kernel.Matrix, r []float64) {
 		kernel.MatVec(g, kernel.Plus, jt, r)
-		o.gram.add(jt, &o.sweeper)
+		o.gram.add(jt, o.availableThreads())
 	})
 	weight := o.Squares().Weight
 	kernel.Scale(g, weight, g)

@@ -2,15 +2,14 @@ package equation
 
 import (
 	"slices"
-	"sync"
-	"sync/atomic"
 
 	"github.com/gradus/gradus/internal/kernel"
+	"github.com/gradus/gradus/internal/linalg"
 	"github.com/gradus/gradus/model"
 )
 
-// A sweeper takes points through a network. The pieces fall into chunks, which are
-// summed by themselves and added in order, so any number of threads gives the same bits.
+// A sweeper takes points through a network. The pieces fall into chunks, which threads
+// take; see [linalg.SumChunks].
 type sweeper struct {
 	*model.Layout
 	threads func() int // how many it may use just now; nil for one
@@ -19,15 +18,13 @@ type sweeper struct {
 	pieces  []piece
 	batch   []int32
 	squares []float64 // Σr² of each piece and residual
-	sums    []float64 // of each chunk
 	terms   []float64 // the values of the objective's terms, after a sweep
 }
 
-// chunkWork is the least multiply-adds for which a chunk is worth another thread.
-const chunkWork = 1 << 20
-
-// mostChunks keeps the chunks' sums within 32 MB, unless the network is vast.
-func (s *sweeper) mostChunks() int { return min(max(1<<22/s.Dim, 4), 32) }
+const (
+	chunkWork  = 1 << 20 // the least multiply-adds for which a chunk is worth another thread
+	mostChunks = 32
+)
 
 // width returns the units of all the layers.
 func (s *sweeper) width() (units int) {
@@ -84,25 +81,11 @@ func (s *sweeper) sweep(set *pointSet, batch []int32, w, total []float64, visit 
 	for _, p := range s.pieces {
 		work, stride = work+p.n*s.pointWork(p.operator), max(stride, p.residuals())
 	}
-	chunks := max(min(s.mostChunks(), len(s.pieces), work/chunkWork), 1)
-	s.squares, s.sums = sized(s.squares, stride*len(s.pieces)), sized(s.sums, chunks*len(total))
-	sums := kernel.Shape(s.sums, chunks, len(total))
-	s.share(chunks, func(b *block, chunk int) {
-		clear(sums.Row(chunk))
-		for k := chunk * len(s.pieces) / chunks; k < (chunk+1)*len(s.pieces)/chunks; k++ {
-			b.evaluate(s.pieces[k], w)
-			for r, values := range b.results[:b.residuals()] {
-				s.squares[k*stride+r] = kernel.Dot(values, values)
-			}
-			if visit != nil {
-				visit(b, sums.Row(chunk))
-			}
-		}
-	})
-	copy(total, sums.Row(0))
-	for chunk := 1; chunk < chunks; chunk++ {
-		kernel.Add(total, total, sums.Row(chunk))
-	}
+	chunks := max(min(mostChunks, len(s.pieces), work/chunkWork), 1)
+	s.squares = sized(s.squares, stride*len(s.pieces))
+	threads := min(s.availableThreads(), chunks)
+	s.block(threads - 1) // makes them all, before they are shared
+	linalg.SumChunks(total, &sweepJob{s, w, visit, chunks, stride}, chunks, threads)
 
 	s.terms = sized(s.terms, set.terms)
 	clear(s.terms)
@@ -120,25 +103,39 @@ func (s *sweeper) block(t int) *block {
 	return s.blocks[t]
 }
 
-// share does some tasks, on as many threads as it may use.
-func (s *sweeper) share(tasks int, do func(b *block, task int)) {
-	threads := 1
-	if tasks > 1 && s.threads != nil {
-		threads = min(s.threads(), tasks)
+func (s *sweeper) availableThreads() int {
+	if s.threads == nil {
+		return 1
 	}
-	var taken atomic.Int64
-	work := func(b *block) {
-		for task := taken.Add(1); task <= int64(tasks); task = taken.Add(1) {
-			do(b, int(task)-1)
+	return s.threads()
+}
+
+// A sweepJob is one sweep, as [linalg.Chunks].
+type sweepJob struct {
+	*sweeper
+	w              []float64
+	visit          func(b *block, sum []float64)
+	chunks, stride int // the latter of squares
+}
+
+func (j *sweepJob) Buffer(thread, length int) []float64 {
+	b := j.blocks[thread]
+	b.partial = sized(b.partial, length)
+	return b.partial
+}
+
+func (j *sweepJob) SumChunk(sum []float64, thread, chunk int) {
+	b := j.blocks[thread]
+	clear(sum)
+	for k := chunk * len(j.pieces) / j.chunks; k < (chunk+1)*len(j.pieces)/j.chunks; k++ {
+		b.evaluate(j.pieces[k], j.w)
+		for r, values := range b.results[:b.residuals()] {
+			j.squares[k*j.stride+r] = kernel.Dot(values, values)
+		}
+		if j.visit != nil {
+			j.visit(b, sum)
 		}
 	}
-	var others sync.WaitGroup
-	for t := 1; t < threads; t++ {
-		b := s.block(t)
-		others.Go(func() { work(b) })
-	}
-	work(s.block(0))
-	others.Wait()
 }
 
 // residuals stores those of a point set in r, each times its region's factor, and returns

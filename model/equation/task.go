@@ -164,7 +164,7 @@ func (in *instance) Bytes(demands solvers.Demands) float64 {
 		perPoint := r.sides*len(r.all)*(perUnit*o.width()+r.features) + r.program.Registers()
 		block = max(block, perPoint*max(o.blockPoints(r.operator), jacobianRows))
 	}
-	numbers := 2*(block+(o.mostChunks()+2)*o.Dim()+o.points.residuals/2) + 2*in.reference.set.residuals
+	numbers := 2*(block+4*o.Dim()+o.points.residuals/2) + 2*in.reference.set.residuals
 	if demands.Needs&^problem.NeedGradient != 0 {
 		numbers += 2 * jacobianRows * o.Dim()
 	}

@@ -16,15 +16,6 @@ const Epsilon = 0x1p-52
 // Finite tells whether v is neither NaN nor infinite.
 func Finite(v float64) bool { return math.Abs(v) <= math.MaxFloat64 }
 
-// OneNorm returns Σ|vᵢ|.
-func OneNorm(v []float64) float64 {
-	sum := 0.0
-	for _, entry := range v {
-		sum += math.Abs(entry)
-	}
-	return sum
-}
-
 // WorkBytes returns the memory of so many n × n matrices and n-vectors for p.
 func WorkBytes(p problem.Problem, matrices, vectors int) float64 {
 	n := float64(p.Dim())

@@ -158,7 +158,7 @@ func (k *gemm) startTile(rows int) pack {
 
 // prefetchBelow fetches the next tile of C, if this one takes long enough.
 func (k *gemm) prefetchBelow(cRows strided) {
-	when(k.field("depth"), atLeast, integer(32), func() {
+	when(k.field("depth"), atLeast, integer(24), func() {
 		below, bytes := copyOf(k.c), 8*target.width()*k.vectors
 		cRows.skip(below)
 		for i := range 4 {

@@ -4,6 +4,10 @@ package main
 
 func defineJets() {
 	define("jetForward", "func(value, first, second, weights []float64, c0, c1, c2 float64)", jetForward)
+	defineMap("riccatiTangent", []string{"change", "delta", "value"}, []string{"c0", "c1", "c2"}, 2, func(c *cursor, n []pack) pack {
+		slope, ratio := riccati{n[0], n[1], n[2], add(n[2], n[2])}.at(c, "value")
+		return addProduct(mul(slope, c.read("change")), mul(ratio, c.read("delta")), c.read("dst"))
+	})
 	define("jetBackward", "func(dValue, dFirst, dSecond, value, first, second, weights []float64, c0, c1, c2 float64)", jetBackward)
 }
 

@@ -80,6 +80,7 @@ func defineReductions() {
 		})
 	}
 	defineSum("sum", []string{"x"}, func(sum pack, read func(string) pack) { update(addOp, sum, read("x")) })
+	defineSum("sumAbs", []string{"x"}, func(sum pack, read func(string) pack) { update(addOp, sum, abs(read("x"))) })
 	defineSum("dot", []string{"x", "y"}, func(sum pack, read func(string) pack) { addProduct(sum, read("x"), read("y")) })
 	defineSum("squaredDistance", []string{"x", "y"}, func(sum pack, read func(string) pack) {
 		difference := sub(read("x"), read("y"))
