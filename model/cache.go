@@ -26,7 +26,8 @@ type cache struct {
 
 	// deltas holds the hidden layers' delta, block after block, for the Hessian products at w.
 	deltas     []float64
-	deltasFrom int // the first layer that they cover; past the last if they are stale
+	deltasFrom int  // the first layer that they cover; past the last if they are stale
+	multiplied bool // there has been a curvature product, so more will follow a gradient
 }
 
 type keptLevel struct {
