@@ -62,6 +62,8 @@ func (b *block) binaryCrossEntropy(wanted order, z, y []float64) float64 {
 
 type twoClassLoss struct{}
 
+func (*twoClassLoss) Link() problem.Link { return problem.LogitLink }
+
 func (*twoClassLoss) Value(z, y []float64) float64 {
 	return max(z[0], 0) - float64(y[0]*z[0]) + kernel.Log1p(kernel.Exp(-math.Abs(z[0])))
 }

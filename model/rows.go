@@ -38,7 +38,7 @@ func (p *Problem) LinearOutputs() int { return p.top().units }
 func (p *Problem) LinearModel(rule problem.LearningRule) problem.LinearModel {
 	rows, top := p.trainingRows(), p.top()
 	m := problem.LinearModel{Inputs: top.inputs, Outputs: top.units, Bias: top.bias, Dense: rows.X,
-		Targets: p.rowTargets(), Loss: p.rowLoss(rule), Link: p.link()}
+		Targets: p.rowTargets(), Loss: p.rowLoss(rule)}
 	if s := rows.Sparse; s != nil {
 		m.Start, m.Columns, m.Values = s.Start, s.Columns, s.Values
 	}

@@ -24,17 +24,6 @@ func (p *Problem) rowLoss(rule problem.LearningRule) problem.RowLoss {
 	return residuals
 }
 
-// link returns that of the loss, which is the same under every learning rule.
-func (p *Problem) link() problem.Link {
-	switch {
-	case p.likelihood == &bernoulli:
-		return problem.LogitLink
-	case p.likelihood == nil && p.top().f.IsLinear() && !p.loss.Robust():
-		return problem.IdentityLink
-	}
-	return problem.NoLink
-}
-
 // A residualLoss is Σ ρ(f(z) − y).
 type residualLoss struct {
 	at     func(z float64) (f, first float64)
@@ -61,6 +50,14 @@ func (r *residualLoss) Derivative(d, z, y []float64) float64 {
 		return 1 // no ρ″ exceeds it
 	}
 	return math.Inf(1)
+}
+
+// Link holds under the classic rules too, which differ only where f is not linear.
+func (r *residualLoss) Link() problem.Link {
+	if r.linear && !r.loss.Robust() {
+		return problem.IdentityLink
+	}
+	return problem.NoLink
 }
 
 // lossDerivative returns ρ′ of a residual.

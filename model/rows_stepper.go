@@ -56,23 +56,25 @@ func (p *Problem) RowStepper(x []float64, inTurn bool) problem.RowStepper {
 	for l := range s.layers {
 		s.layers[l].start(p.layers[l], l == 0, x)
 	}
-	if form, ok := p.outputForm(inTurn); ok {
+	if form, ok := s.outputForm(); ok {
 		s.fuseOutputs(form)
 	}
 	return s
 }
 
 // outputForm describes the outputs and their loss, if the kernel knows them.
-func (p *Problem) outputForm(inTurn bool) (form kernel.OutputForm, ok bool) {
-	if inTurn {
+func (s *stepper) outputForm() (form kernel.OutputForm, ok bool) {
+	if s.inTurn {
 		form = kernel.InTurn
 	}
-	switch top := p.top(); {
-	case p.link() == problem.IdentityLink:
+	top, link := &s.layers[len(s.layers)-1], problem.LinkOf(s.loss)
+	residuals, _ := s.loss.(*residualLoss)
+	switch {
+	case link == problem.IdentityLink:
 		return form, true
-	case p.link() == problem.LogitLink:
+	case link == problem.LogitLink:
 		return form | kernel.LogisticOutputs, true
-	case top.Function == Logistic && top.Slope == 1 && !p.loss.Robust():
+	case top.Function == Logistic && top.Slope == 1 && !residuals.loss.Robust():
 		return form | kernel.LogisticOutputs | kernel.TimesSlope, true
 	}
 	return 0, false
@@ -222,8 +224,7 @@ func (s *stepper) stepOutputs(y []float64, step, keep float64) {
 		top.updated[k] = dLoss * derivative
 	}
 	top.update(below, step, keep)
-	top.delta, top.updated = top.updated, top.delta
-	top.backward(below)
+	top.backward(below, top.updated)
 }
 
 func (s *stepper) stepHidden(l, below *steppedLayer, step, keep float64) {
@@ -237,8 +238,7 @@ func (s *stepper) stepHidden(l, below *steppedLayer, step, keep float64) {
 	l.update(below, step, keep)
 	l.forward(below)
 	l.mulFirst(l.updated)
-	l.delta, l.updated = l.updated, l.delta
-	l.backward(below)
+	l.backward(below, l.updated)
 }
 
 // sum computes the sums of a layer above the first.
@@ -255,16 +255,18 @@ func (l *steppedLayer) forward(below *steppedLayer) {
 // updateAndBackward updates the layer, and propagates its delta through the new weights, or the old.
 func (l *steppedLayer) updateAndBackward(below *steppedLayer, step, keep float64, throughNew bool) {
 	if !throughNew {
-		l.backward(below)
+		l.backward(below, l.delta)
 	}
 	l.update(below, step, keep)
 	if throughNew {
-		l.backward(below)
+		l.backward(below, l.delta)
 	}
 }
 
 // backward sets the delta below to ∂ℓ/∂out, which mulFirst then turns into ∂ℓ/∂z.
-func (l *steppedLayer) backward(below *steppedLayer) { l.weights.VecMat(below.delta, l.delta) }
+func (l *steppedLayer) backward(below *steppedLayer, delta []float64) {
+	l.weights.VecMat(below.delta, delta)
+}
 
 // update moves a layer above the first.
 func (l *steppedLayer) update(below *steppedLayer, step, keep float64) {

@@ -33,36 +33,49 @@ func TestThesisBackpropRow(t *testing.T) {
 	}
 }
 
-// correctInTurn is a step of the rule, written with matrices, for tanh units.
-func correctInTurn(layers []*mat.Dense, x, y []float64, step, l2 float64) {
-	apply := func(w *mat.Dense, in []float64) []float64 {
+// A unitFunction is an activation, with its derivative in terms of its value.
+type unitFunction struct {
+	name     model.ActivationName
+	f, slope func(float64) float64
+}
+
+var (
+	tanhUnit     = unitFunction{model.Tanh, math.Tanh, func(f float64) float64 { return 1 - f*f }}
+	linearUnit   = unitFunction{model.Linear, func(z float64) float64 { return z }, func(float64) float64 { return 1 }}
+	logisticUnit = unitFunction{model.Logistic, func(z float64) float64 { return 1 / (1 + math.Exp(-z)) }, func(f float64) float64 { return f * (1 - f) }}
+)
+
+// correctInTurn is a step of the rule, written with matrices, for hidden units of tanh.
+func correctInTurn(layers []*mat.Dense, output unitFunction, x, y []float64, step, l2 float64) {
+	functions := append(slices.Repeat([]unitFunction{tanhUnit}, len(layers)-1), output)
+	apply := func(l int, in []float64) []float64 {
 		var z mat.VecDense
-		z.MulVec(w.T(), mat.NewVecDense(len(in)+1, append(slices.Clone(in), 1)))
+		z.MulVec(layers[l].T(), mat.NewVecDense(len(in)+1, append(slices.Clone(in), 1)))
 		out := z.RawVector().Data
 		for k, u := range out {
-			out[k] = math.Tanh(u)
+			out[k] = functions[l].f(u)
 		}
 		return out
 	}
-	deltas := func(errors, out []float64) (d []float64) {
+	deltas := func(l int, errors, out []float64) (d []float64) {
 		for k, e := range errors {
-			d = append(d, e*(1-out[k]*out[k]))
+			d = append(d, e*functions[l].slope(out[k]))
 		}
 		return d
 	}
 	levels := [][]float64{x}
-	for l, w := range layers {
-		levels = append(levels, apply(w, levels[l]))
+	for l := range layers {
+		levels = append(levels, apply(l, levels[l]))
 	}
 	errors := floats.SubTo(make([]float64, len(y)), levels[len(layers)], y)
 	for l, w := range slices.Backward(layers) {
-		delta := deltas(errors, levels[l+1])
+		delta := deltas(l, errors, levels[l+1])
 		for i, in := range levels[l] {
 			floats.Scale(1-step*l2, w.RawRowView(i))
 			floats.AddScaled(w.RawRowView(i), -step*in, delta)
 		}
 		floats.AddScaled(w.RawRowView(len(levels[l])), -step, delta)
-		delta, errors = deltas(errors, apply(w, levels[l])), nil
+		delta, errors = deltas(l, errors, apply(l, levels[l])), nil
 		for i := range levels[l] {
 			errors = append(errors, floats.Dot(w.RawRowView(i), delta))
 		}
@@ -71,21 +84,23 @@ func correctInTurn(layers []*mat.Dense, x, y []float64, step, l2 float64) {
 
 func TestBackpropUsesTheCorrectedLayerAbove(t *testing.T) {
 	for _, widths := range [][]int{{3, 5, 1}, {2, 6, 5, 3}, {4, 3, 1, 2, 1}} {
-		inputs, outputs := widths[0], widths[len(widths)-1]
-		rows := drawnRows{n: 9, inputs: inputs, outputs: outputs}.rows()
-		p := networkOn(t, model.Network{Hidden: widths[1 : len(widths)-1], Output: model.Activation{Function: model.Tanh}},
-			model.Objective{L2: model.Penalty{Weight: 0.05}}, rows)
-		want, layers := p.Start(1), []*mat.Dense{}
-		got := minimize(t, p, want, configured(t, `backprop "step":0.2`), solvers.Stop{MaxIterations: 1})
-		for l, rest := 1, want; l < len(widths); l++ {
-			size := (widths[l-1] + 1) * widths[l]
-			layers, rest = append(layers, mat.NewDense(widths[l-1]+1, widths[l], rest[:size])), rest[size:]
-		}
-		for i := range rows.N {
-			correctInTurn(layers, rows.X[i*inputs:][:inputs], rows.Y[i*outputs:][:outputs], 0.2, 0.05)
-		}
-		if !floats.EqualApprox(got.X, want, 1e-12) {
-			t.Errorf("%v: got %v, want %v", widths, got.X, want)
+		for _, output := range []unitFunction{tanhUnit, linearUnit, logisticUnit} {
+			inputs, outputs := widths[0], widths[len(widths)-1]
+			rows := drawnRows{n: 9, inputs: inputs, outputs: outputs}.rows()
+			p := networkOn(t, model.Network{Hidden: widths[1 : len(widths)-1], Output: model.Activation{Function: output.name}},
+				model.Objective{L2: model.Penalty{Weight: 0.05}}, rows)
+			want, layers := p.Start(1), []*mat.Dense{}
+			got := minimize(t, p, want, configured(t, `backprop "step":0.2`), solvers.Stop{MaxIterations: 1})
+			for l, rest := 1, want; l < len(widths); l++ {
+				size := (widths[l-1] + 1) * widths[l]
+				layers, rest = append(layers, mat.NewDense(widths[l-1]+1, widths[l], rest[:size])), rest[size:]
+			}
+			for i := range rows.N {
+				correctInTurn(layers, output, rows.X[i*inputs:][:inputs], rows.Y[i*outputs:][:outputs], 0.2, 0.05)
+			}
+			if !floats.EqualApprox(got.X, want, 1e-12) {
+				t.Errorf("%v, %s: got %v, want %v", widths, output.name, got.X, want)
+			}
 		}
 	}
 }

@@ -227,3 +227,16 @@ func TestLinearModelsCountWhatTheyEvaluate(t *testing.T) {
 		}
 	}
 }
+
+// A loss that is wrapped tells no link, so its steps are taken one at a time.
+func TestQueuedStepsHaveTheBitsOfImmediateOnes(outer *testing.T) {
+	rapid.Check(outer, func(t *rapid.T) {
+		p, text := drawProblem(t, outer, false), rapid.SampledFrom(rowSettings).Draw(t, "solver")
+		stop := solvers.Stop{MaxPasses: rapid.SampledFrom([]float64{2, 3.5}).Draw(t, "passes")}
+		queued := minimize(outer, p, p.Start(1), configured(outer, text), stop)
+		immediate := minimize(outer, countedLinear{p, new(countedLoss)}, p.Start(1), configured(outer, text), stop)
+		if queued.Digest != immediate.Digest || queued.Counts != immediate.Counts {
+			t.Fatalf("queued steps end at %v, and immediate ones at %v", queued.X, immediate.X)
+		}
+	})
+}

@@ -173,7 +173,7 @@ func TestPinnedDigestsOfLargeQuasiNewtonRuns(t *testing.T) {
 		method string
 		units  int
 		digest string
-	}{{"ssbroyden", 350, "136b0db95dc3494201850dab79c9bc6d"}, {"lbfgs", 9000, "713229cec0505a5c7fff5e747886aa09"}} {
+	}{{"ssbroyden", 350, "136b0db95dc3494201850dab79c9bc6d"}, {"lbfgs", 9000, "d8831e464a64198c4540e242e3fa68dc"}} {
 		for _, threads := range []int{1, 3} {
 			p := networkOn(t, model.Network{Hidden: []int{c.units}}, model.Objective{},
 				&dataset.Rows{N: 9, Inputs: 1, Outputs: 1, X: scriptNumbers(100, 9), Y: scriptNumbers(200, 9)})

@@ -83,6 +83,7 @@ func (r *Run) JudgeByRule(rule problem.LearningRule) {
 // solver, which holds the weights in a form of its own, fills in Sums and Targets.
 type LinearBatch struct {
 	Model                      problem.LinearModel // without its Loss
+	Link                       problem.Link        // of that loss
 	Sums, Targets, Derivatives []float64           // row after row
 
 	run   *Run
@@ -95,7 +96,7 @@ type LinearBatch struct {
 func (r *Run) LinearBatch(rule problem.LearningRule, rows int) *LinearBatch {
 	model := r.linearModel(rule)
 	size := min(rows, r.Sum().Rows) * model.Outputs
-	b := &LinearBatch{Model: model, run: r, loss: model.Loss, trial: make([]float64, model.Outputs)}
+	b := &LinearBatch{Model: model, Link: problem.LinkOf(model.Loss), run: r, loss: model.Loss, trial: make([]float64, model.Outputs)}
 	b.Sums, b.Targets, b.Derivatives = make([]float64, size), make([]float64, size), make([]float64, size)
 	b.Model.Loss = nil
 	return b
@@ -117,7 +118,7 @@ func (b *LinearBatch) Differentiate(rows int) (curvature float64) {
 }
 
 // CountRow counts as Differentiate does for one row, whose derivative the solver finds
-// by the model's Link.
+// by the Link.
 func (b *LinearBatch) CountRow() { b.run.spend(visits(1)) }
 
 // Loss returns the mean loss of those rows at the sums Sums − step·along. Unless the

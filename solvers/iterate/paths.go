@@ -32,7 +32,7 @@ func New(run *driver.Run, x []float64, use Use) State {
 	switch {
 	case use.Batch == 1 && batch.Model.Outputs == 1:
 		state := scalar{linear: *newLinear(run, x, batch, use)}
-		if batch.Model.Dense == nil && batch.Model.Link != problem.NoLink {
+		if batch.Model.Dense == nil && batch.Link != problem.NoLink {
 			return newQueued(state)
 		}
 		return &state

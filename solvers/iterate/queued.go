@@ -22,7 +22,7 @@ func newQueued(s scalar) *queued {
 	const length = 128
 	q := &queued{scalar: s, steps: make([]kernel.SparseStep, 0, length)}
 	q.model = kernel.SparseModel{Start: s.Model.Start, Columns: s.Model.Columns, Values: s.Model.Values, Pairs: s.weights.table.Data,
-		Bias: s.bias, Records: s.records[1:], RecordSize: s.recordSize, Logistic: s.Model.Link == problem.LogitLink}
+		Bias: s.bias, Records: s.records[1:], RecordSize: s.recordSize, Logistic: s.Link == problem.LogitLink}
 	if s.bias == nil {
 		q.model.Bias = make([]float64, 2)
 	}

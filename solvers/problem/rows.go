@@ -96,12 +96,25 @@ type LinearModel struct {
 
 	Targets []float64 // Rows × Outputs
 	Loss    RowLoss
-	Link    Link // optional, for speed
 }
 
 // A Link says that the derivative of a [RowLoss] by each sum z is μ(z) − y, for the mean
 // function μ of a generalised linear model (Nelder and Wedderburn 1972).
 type Link int
+
+// A LinkedLoss is a [RowLoss] that tells its link, which makes steps on sparse rows faster.
+type LinkedLoss interface {
+	RowLoss
+	Link() Link
+}
+
+// LinkOf returns that of a loss, or NoLink if it does not tell.
+func LinkOf(loss RowLoss) Link {
+	if linked, ok := loss.(LinkedLoss); ok {
+		return linked.Link()
+	}
+	return NoLink
+}
 
 // The links.
 const (
