@@ -4,6 +4,7 @@ import (
 	"gonum.org/v1/gonum/mat"
 
 	"github.com/gradus/gradus/internal/kernel"
+	"github.com/gradus/gradus/internal/linalg"
 	"github.com/gradus/gradus/model/activation"
 	"github.com/gradus/gradus/model/dataset"
 )
@@ -235,10 +236,9 @@ func (b *block) transpose(d kernel.Matrix) {
 	kernel.Transpose(b.transposed, d)
 }
 
-// bindTransposed makes transposed an n × cols matrix whose rows are an odd number of
-// cache lines apart, so that they spread over the sets of the cache.
+// bindTransposed makes transposed a padded n × cols matrix.
 func (b *block) bindTransposed(cols int) {
-	stride := ((cols+7)/8 | 1) * 8
+	stride := linalg.PaddedStride(cols)
 	b.transposed.Reshape(b.grow(&b.buffers.transposed, b.n*stride), b.n, stride)
 	b.transposed.Cols = cols
 }

@@ -26,8 +26,10 @@ type cache struct {
 
 	// deltas holds the hidden layers' delta, block after block, for the Hessian products at w.
 	deltas     []float64
-	deltasFrom int  // the first layer that they cover; past the last if they are stale
-	multiplied bool // there has been a curvature product, so more will follow a gradient
+	deltasFrom int // the first layer that they cover; past the last if they are stale
+	// hadProduct tells that a curvature product came since the last gradient, so that more
+	// are likely to follow the next one.
+	hadProduct bool
 }
 
 type keptLevel struct {

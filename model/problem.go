@@ -241,7 +241,8 @@ func (p *Problem) Value(x []float64) float64 {
 // Gradient stores the gradient at x in g, and returns the objective.
 func (p *Problem) Gradient(g, x []float64) float64 {
 	p.begin((*block).addGradient, x, g).overwrites = true
-	f := p.evaluate(3*p.rowWork(), !p.cache.multiplied)
+	f := p.evaluate(3*p.rowWork(), !p.cache.hadProduct)
+	p.cache.hadProduct = false
 	p.addPenalty(g, x)
 	return f
 }

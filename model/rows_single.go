@@ -59,7 +59,8 @@ func (s *singleRow) evaluate(g, w []float64, rows *dataset.Rows, row int) float6
 	return s.loss.Value(z, y)
 }
 
-// sumRow sets z = Wᵀa + b. A row a with fewer entries than inputs is sparse, and has them in those columns.
+// sumRow sets z = Wᵀa + b. A row a with fewer entries than inputs is sparse, and has
+// them in those columns. A sparse row that is full is a dense one, since its columns ascend.
 func (l *layer) sumRow(z, w []float64, columns []int32, a []float64) {
 	switch weights, sparse := w[l.offset:], len(a) < l.inputs; {
 	case sparse && l.units == 1:

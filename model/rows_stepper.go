@@ -21,10 +21,10 @@ type stepper struct {
 	targets   []float64
 	loss      problem.RowLoss
 	residuals *residualLoss // nil unless a step in turn evaluates the outputs again
-	// outputs, unless nil, is the top layer as one kernel steps it. With finishes, that kernel
+	// outputs, unless nil, is the top layer as one kernel steps it. With appliesFirst, that kernel
 	// also multiplies the first layer's delta by f′.
-	outputs  *kernel.OutputLayer
-	finishes bool
+	outputs      *kernel.OutputLayer
+	appliesFirst bool
 
 	// scale multiplies the first layer's weights if the rows are sparse, so that the
 	// penalty can shrink them all at once.
@@ -85,7 +85,7 @@ func (s *stepper) fuseOutputs(form kernel.OutputForm) {
 	s.outputs = &kernel.OutputLayer{Weights: top.weights, Biases: top.biases, Biased: top.biased,
 		Inputs: below.out, Delta: below.delta, Factor: kernel.Riccati{1}, Form: form}
 	if below.hasRiccati && len(s.layers) == 2 {
-		s.outputs.Factor, s.finishes = below.riccati, true
+		s.outputs.Factor, s.appliesFirst = below.riccati, true
 	}
 }
 
@@ -186,7 +186,7 @@ func (s *stepper) Step(rows []int32, steps []float64) {
 		for l := top - 1; l > 0; l-- {
 			s.stepHidden(&s.layers[l], &s.layers[l-1], step, keep)
 		}
-		if !s.finishes {
+		if !s.appliesFirst {
 			first.mulFirst(first.delta)
 		}
 		gain := -step

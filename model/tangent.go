@@ -11,7 +11,7 @@ import (
 func (p *Problem) CurvatureProduct(kind problem.Curvature, hv, v, x []float64) {
 	j := p.begin((*block).addCurvatureProduct, x, hv)
 	j.v, j.exact = v, kind == problem.Exact
-	p.cache.multiplied = true
+	p.cache.hadProduct = true
 	keep := j.exact && p.keepsDeltas()
 	if keep {
 		p.cache.expire(&p.architecture, j.w)

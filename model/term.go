@@ -75,9 +75,9 @@ func (t *term) unpack(h *kernel.Matrix, total []float64, low, i int) {
 	for j := range t.lower.units {
 		row := h.Row(t.lower.offset - low + i*t.lower.units + j)[t.upper.offset-low:]
 		for k := range units {
-			pair := k*t.lower.units + j
+			pair := t.row(j, k)
 			if t.l == t.m {
-				pair = triangle(max(j, k)) + min(j, k)
+				pair = t.row(min(j, k), max(j, k))
 			}
 			place := first*units + k
 			for _, entry := range sums[pair*cols:][first:fan] {

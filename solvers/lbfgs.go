@@ -54,7 +54,7 @@ func (m *LBFGS) Solve(run *Run, x []float64) (Exit, error) {
 		} else {
 			history.Direction(p, at.G)
 		}
-		at.S, at.Y = history.Next()
+		at.S, at.Y = history.Next() // the line search forms the next pair there, for Add
 		return 1
 	}
 	settled := func(at *linesearch.State) Exit {

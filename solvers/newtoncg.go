@@ -1,9 +1,9 @@
 package solvers
 
 import (
-	"github.com/gradus/gradus/internal/kernel"
 	"math"
 
+	"github.com/gradus/gradus/internal/kernel"
 	"github.com/gradus/gradus/solvers/linesearch"
 	"github.com/gradus/gradus/solvers/smooth"
 	"github.com/gradus/gradus/solvers/trustregion"

@@ -21181,7 +21181,7 @@ loop12:
 
 skip11:
 	VADDPD X1, X0, X0
-	VMOVUPD SparseStep_Read(CX), X1
+	VMOVUPD SparseStep_Basis(CX), X1
 	VMULPD X1, X0, X0
 	MOVQ SparseModel_Bias(AX), DI
 	MOVQ SparseModel_Records(AX), R8
@@ -21241,14 +21241,15 @@ done13:
 	VSUBPD X2, X0, X0
 
 skip15:
-	VMOVUPD SparseStep_OfFirst(CX), X2
+	LEAQ SparseStep_BiasMap(CX), R8
+	VMOVUPD (R8), X2
 	VUNPCKLPD X1, X1, X3
 	VMULPD X3, X2, X2
-	VMOVUPD SparseStep_OfSecond(CX), X3
+	VMOVUPD 16(R8), X3
 	VUNPCKHPD X1, X1, X1
 	VMULPD X1, X3, X1
 	VADDPD X1, X2, X1
-	VMOVUPD SparseStep_IntoBias(CX), X2
+	VMOVUPD SparseStep_BiasGain(CX), X2
 	VMULPD X0, X2, X2
 	VADDPD X2, X1, X1
 	VMOVUPD X1, (DI)
@@ -21260,7 +21261,7 @@ skip15:
 	LEAQ (R8)(R9*8), R8
 	MOVQ SparseStep_to(CX), R9
 	SUBQ SparseStep_from(CX), R9
-	VMOVUPD SparseStep_Into(CX), X1
+	VMOVUPD SparseStep_Gain(CX), X1
 	VMULPD X0, X1, X0
 	CMPQ R9, $4
 	JL skip16

@@ -18166,7 +18166,7 @@ loop12:
 
 skip11:
 	WORD $0x4e61d400 // fadd v0.2d, v0.2d, v1.2d
-	FMOVQ SparseStep_Read(R2), F1
+	FMOVQ SparseStep_Basis(R2), F1
 	WORD $0x6e61dc00 // fmul v0.2d, v0.2d, v1.2d
 	MOVD SparseModel_Bias(R1), R6
 	MOVD SparseModel_Records(R1), R7
@@ -18234,14 +18234,15 @@ done13:
 	WORD $0x4ee2d400 // fsub v0.2d, v0.2d, v2.2d
 
 skip15:
-	FMOVQ SparseStep_OfFirst(R2), F2
+	ADD $SparseStep_BiasMap, R2, R7
+	FMOVQ (R7), F2
 	VZIP1 V1.D2, V1.D2, V3.D2
 	WORD $0x6e63dc42 // fmul v2.2d, v2.2d, v3.2d
-	FMOVQ SparseStep_OfSecond(R2), F3
+	FMOVQ 16(R7), F3
 	VZIP2 V1.D2, V1.D2, V1.D2
 	WORD $0x6e61dc61 // fmul v1.2d, v3.2d, v1.2d
 	WORD $0x4e61d441 // fadd v1.2d, v2.2d, v1.2d
-	FMOVQ SparseStep_IntoBias(R2), F2
+	FMOVQ SparseStep_BiasGain(R2), F2
 	WORD $0x6e60dc42 // fmul v2.2d, v2.2d, v0.2d
 	WORD $0x4e62d421 // fadd v1.2d, v1.2d, v2.2d
 	FMOVQ F1, (R6)
@@ -18254,7 +18255,7 @@ skip15:
 	MOVD SparseStep_to(R2), R8
 	MOVD SparseStep_from(R2), R9
 	SUB R9, R8
-	FMOVQ SparseStep_Into(R2), F1
+	FMOVQ SparseStep_Gain(R2), F1
 	WORD $0x6e60dc20 // fmul v0.2d, v1.2d, v0.2d
 	CMP $4, R8
 	BLT skip16

@@ -19,8 +19,8 @@ func Shape(data []float64, rows, cols int) Matrix {
 	return Matrix{Rows: rows, Cols: cols, Stride: cols, Data: data[:rows*cols]}
 }
 
-// Reshape is *m = Shape(data, rows, cols). It is several times faster, since the compiler
-// copies a new Matrix in pieces that the processor cannot forward from its stores.
+// Reshape is *m = Shape(data, rows, cols). It saves copying a Matrix, which
+// takes a noticeable part of the time of a small batch.
 func (m *Matrix) Reshape(data []float64, rows, cols int) {
 	m.Rows, m.Cols, m.Stride, m.Data = rows, cols, cols, data[:rows*cols]
 }

@@ -54,7 +54,7 @@ func MulAB(c Matrix, update Update, a, b Matrix) {
 	a.check(c.Rows, b.Rows)
 	b.check(a.Cols, c.Cols)
 	c.check(a.Rows, b.Cols)
-	if b.Rows == 1 && update == Assign && a.Stride == 1 && c.Stride == c.Cols { // as below a single output
+	if b.Rows == 1 && update == Assign && a.Stride == 1 && c.Stride == c.Cols { // an outer product
 		SetOuter(c.Data, a.Data[:a.Rows], b.Data[:b.Cols])
 		return
 	}

@@ -131,7 +131,7 @@ func TestSparseStepsAgreeOnEachTier(t *testing.T) {
 		pair := func() [2]float64 { return [2]float64(draw(r, sources[0], 2)) }
 		steps := make([]SparseStep, r.IntN(12))
 		for i := range steps {
-			steps[i] = SparseStep{Row: r.IntN(rows), Read: pair(), Into: pair(), OfFirst: pair(), OfSecond: pair(), IntoBias: pair()}
+			steps[i] = SparseStep{Row: r.IntN(rows), Basis: pair(), Gain: pair(), BiasMap: [4]float64(draw(r, sources[0], 4)), BiasGain: pair()}
 		}
 		compareTiers(t, func() []float64 {
 			m.Pairs, m.Records, m.Bias = pages[1].hold(pairs, true), pages[2].hold(records, true), slices.Clone(bias)

@@ -27,10 +27,11 @@ type SparseStep struct {
 	Row              int
 	from, to, record int // its place in the model's slices
 
-	Read [2]float64 // z is this times the row's product with the pairs, plus Bias[0]
-	Into [2]float64 // the pairs gain this times d times the row
-	// The bias becomes Bias[0]·OfFirst + Bias[1]·OfSecond + d·IntoBias.
-	OfFirst, OfSecond, IntoBias [2]float64
+	Basis [2]float64 // z is this times the row's product with the pairs, plus Bias[0]
+	Gain  [2]float64 // the pairs gain this times d times the row
+	// The bias becomes BiasMap·Bias + d·BiasGain. The matrix is stored by columns.
+	BiasMap  [4]float64
+	BiasGain [2]float64
 }
 
 // Take takes the steps in turn.
@@ -62,7 +63,7 @@ func sparseStepsPortable(m *SparseModel, steps []SparseStep, _, logistic, exchan
 		s := &steps[i]
 		columns, values, record := m.Columns[s.from:s.to], m.Values[s.from:s.to], m.Records[s.record:]
 		u, v, _ := pairDotPortable(columns, values, m.Pairs)
-		d := float64(s.Read[0]*u) + float64(s.Read[1]*v) + m.Bias[0]
+		d := float64(s.Basis[0]*u) + float64(s.Basis[1]*v) + m.Bias[0]
 		if logistic != 0 {
 			d = Logistic(d)
 		}
@@ -70,10 +71,10 @@ func sparseStepsPortable(m *SparseModel, steps []SparseStep, _, logistic, exchan
 		if exchange != 0 {
 			d, record[1] = d-record[1], d
 		}
-		pairAddPortable(columns, values, m.Pairs, s.Into[0]*d, s.Into[1]*d)
+		pairAddPortable(columns, values, m.Pairs, s.Gain[0]*d, s.Gain[1]*d)
 		x, y := m.Bias[0], m.Bias[1]
 		for k := range 2 {
-			m.Bias[k] = float64(s.OfFirst[k]*x) + float64(s.OfSecond[k]*y) + float64(s.IntoBias[k]*d)
+			m.Bias[k] = float64(s.BiasMap[k]*x) + float64(s.BiasMap[2+k]*y) + float64(s.BiasGain[k]*d)
 		}
 	}
 	return 0

@@ -14,8 +14,13 @@ func ceilDiv(a, b int) int { return (a + b - 1) / b }
 // NewPadded returns a matrix of zeros on which products are fast. Its rows lie an odd
 // number of cache lines apart, where a power of two would crowd them into few cache sets.
 func NewPadded(rows, cols int) kernel.Matrix {
-	const line = 8
-	m := kernel.NewMatrix(rows, ((cols+line-1)/line|1)*line)
+	m := kernel.NewMatrix(rows, PaddedStride(cols))
 	m.Cols = cols
 	return m
+}
+
+// PaddedStride returns the stride of such a matrix.
+func PaddedStride(cols int) int {
+	const line = 8
+	return (ceilDiv(cols, line) | 1) * line
 }

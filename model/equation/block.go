@@ -2,6 +2,7 @@ package equation
 
 import (
 	"github.com/gradus/gradus/internal/kernel"
+	"github.com/gradus/gradus/internal/linalg"
 	"github.com/gradus/gradus/model"
 	"github.com/gradus/gradus/model/formula"
 )
@@ -172,7 +173,7 @@ func (b *block) addTransposed(g []float64, s span, m kernel.Matrix) {
 			kernel.MulABt(sum, kernel.Plus, a, delta)
 			return
 		}
-		stride := ((delta.Rows+7)/8 | 1) * 8 // an odd number of cache lines
+		stride := linalg.PaddedStride(delta.Rows)
 		b.transposed = sized(b.transposed, b.n*stride)
 		transposed := kernel.Matrix{Rows: b.n, Cols: delta.Rows, Stride: stride, Data: b.transposed}
 		kernel.Transpose(transposed, delta)

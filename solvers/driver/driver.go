@@ -30,8 +30,9 @@ type driver struct {
 	seeds   *rand.Rand // see Run.NextSeed
 
 	// stages holds the whole run, and then the stages under way within it.
-	stages      []*stage
-	stageStarts []int // the iteration at which each stage so far began
+	stages          []*stage
+	stageStarts     []int // the iteration at which each stage so far began
+	watchesGradient bool  // some stage so far has had the rule gradient
 
 	// everyReport tells that a report is an iteration even if nothing moved: a
 	// pass over the rows, or a sweep over the layers.

@@ -250,9 +250,10 @@ func (r *Run) noteValue(value float64) float64 {
 	return value
 }
 
-// noteGradient keeps g where the driver will look at it after each step.
+// noteGradient keeps g if a rule looks at the gradient after each step. The driver's
+// other looks are so rare that a new gradient costs less than all the copies would.
 func (r *Run) noteGradient(g []float64) {
-	if r.layer != 0 || slices.ContainsFunc(r.driver.stages, func(s *stage) bool { return s.stop.Gradient > 0 }) {
+	if r.layer != 0 || r.driver.watchesGradient {
 		r.last.gradient, r.last.hasGradient = append(r.last.gradient[:0], g...), true
 	}
 }

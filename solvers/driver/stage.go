@@ -26,6 +26,7 @@ func (d *driver) beginStage(stop Stop, last bool) {
 	s := &stage{stop: stop, iteration: d.point.Iteration, seconds: d.point.Seconds, last: last,
 		maxF: d.limit(d.total.F, float64(stop.MaxEvals)), maxPasses: d.limit(d.total.Passes, stop.MaxPasses)}
 	d.stages = append(d.stages, s)
+	d.watchesGradient = d.watchesGradient || stop.Gradient > 0
 	d.setLimits()
 }
 

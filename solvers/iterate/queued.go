@@ -21,6 +21,7 @@ type queued struct {
 func newQueued(s scalar) *queued {
 	const length = 128
 	q := &queued{scalar: s, steps: make([]kernel.SparseStep, 0, length)}
+	// A record starts with the squared norm, which the kernel has no use for.
 	q.model = kernel.SparseModel{Start: s.Model.Start, Columns: s.Model.Columns, Values: s.Model.Values, Pairs: s.weights.table.Data,
 		Bias: s.bias, Records: s.records[1:], RecordSize: s.recordSize, Logistic: s.Link == problem.LogitLink}
 	if s.bias == nil {
@@ -29,7 +30,12 @@ func newQueued(s scalar) *queued {
 	return q
 }
 
-func (q *queued) Sample(upcoming []int32, _ int) { q.upcoming, q.exchanges = upcoming, false }
+func (q *queued) Sample(upcoming []int32, _ int) {
+	if q.upcoming != nil { // the last row was sampled, and no move followed
+		q.evaluate()
+	}
+	q.upcoming, q.exchanges = upcoming, false
+}
 
 func (q *queued) Exchange(group int) {
 	if q.upcoming != nil && !q.exchanges {
@@ -60,62 +66,65 @@ func (q *queued) flush() {
 }
 
 func (q *queued) Move(m *Move) {
-	if q.upcoming == nil || !q.enqueue(m) {
+	p := &q.weights
+	basis := p.basis
+	if p.hasY {
+		basis = m.matrix(q.penalty).after(basis)
+	} else {
+		basis.xx *= m.X.factor(q.penalty)
+	}
+	// At the end of an era, the table must be up to date.
+	if q.upcoming == nil || !wellScaled(basis.determinant()) {
 		q.evaluate()
 		q.scalar.Move(m)
+		return
+	}
+	step := q.newStep()
+	step.Basis[0], step.Basis[1] = p.basis.xx, p.basis.xy
+	p.basis = basis
+	if p.hasY {
+		q.planPair(step, m)
+	} else {
+		q.planAlone(step, &m.X)
 	}
 }
 
-// enqueue refuses a move that ends an era, for which the table must be up to date.
-func (q *queued) enqueue(m *Move) bool {
+// newStep adds one for the sampled row to the queue.
+func (q *queued) newStep() *kernel.SparseStep {
 	if len(q.steps) == cap(q.steps) || q.model.Exchange != q.exchanges {
 		q.flush()
 		q.model.Exchange = q.exchanges
 	}
-	p, longer := &q.weights, q.steps[:len(q.steps)+1]
-	step, row := &longer[len(q.steps)], q.upcoming[0]
-	step.Row, step.Read[0], step.Read[1] = int(row), p.basis.xx, p.basis.xy
-	if p.hasY && !q.planPair(step, m) || !p.hasY && !q.planAlone(step, &m.X) {
-		return false
-	}
 	q.CountRow()
-	if len(p.since) > 0 {
+	row := q.upcoming[0]
+	if len(q.weights.since) > 0 {
 		q.prefetch(q.upcoming)
-		p.catchUpColumns(row)
+		q.weights.catchUpColumns(row)
 	}
-	q.steps, q.upcoming = longer, nil
-	return true
+	q.steps, q.upcoming = q.steps[:len(q.steps)+1], nil
+	step := &q.steps[len(q.steps)-1]
+	step.Row = int(row)
+	return step
 }
 
-// planPair changes the basis and fills in the step's factors, unless the era would end.
-func (q *queued) planPair(step *kernel.SparseStep, m *Move) bool {
-	basis := m.matrix(q.penalty).after(q.weights.basis)
-	if !wellScaled(basis.determinant()) {
-		return false
-	}
-	q.weights.basis = basis
+// planPair fills in the factors of [scalar.Move].
+func (q *queued) planPair(step *kernel.SparseStep, m *Move) {
 	intoX, intoY := m.gains()
-	step.Into[0], step.Into[1] = basis.solve(intoX, intoY)
+	step.Gain[0], step.Gain[1] = q.weights.basis.solve(intoX, intoY)
 	if q.bias != nil {
 		bias := m.matrix(q.biasPenalty)
-		step.OfFirst[0], step.OfFirst[1] = bias.xx, bias.yx
-		step.OfSecond[0], step.OfSecond[1] = bias.xy, bias.yy
-		step.IntoBias[0], step.IntoBias[1] = intoX, intoY
+		step.BiasMap[0], step.BiasMap[1], step.BiasMap[2], step.BiasMap[3] = bias.xx, bias.yx, bias.xy, bias.yy
+		step.BiasGain[0], step.BiasGain[1] = intoX, intoY
 	}
-	return true
 }
 
-// planAlone is planPair where there is no y, so that the basis is a single factor.
-func (q *queued) planAlone(step *kernel.SparseStep, c *Combination) bool {
-	factor := (c.X + float64(c.Penalty*q.penalty)) * q.weights.basis.xx
-	if !wellScaled(factor) {
-		return false
-	}
-	q.weights.basis.xx, step.Into[0] = factor, 1/factor*c.G
+// planAlone is planPair for a method whose [Use] has no Y. Its maps have one entry that
+// matters, and working with all four would take a fifth of the step's time.
+func (q *queued) planAlone(step *kernel.SparseStep, c *Combination) {
+	step.Gain[0] = 1 / q.weights.basis.xx * c.G
 	if q.bias != nil {
-		step.OfFirst[0], step.IntoBias[0] = c.X+float64(c.Penalty*q.biasPenalty), c.G
+		step.BiasMap[0], step.BiasGain[0] = c.factor(q.biasPenalty), c.G
 	}
-	return true
 }
 
 func (q *queued) ClipAndDecay(clip, decay float64) {
@@ -124,7 +133,7 @@ func (q *queued) ClipAndDecay(clip, decay float64) {
 }
 
 func (q *queued) Vectors() (x, y []float64) {
-	q.flush()
+	q.evaluate()
 	return q.scalar.Vectors()
 }
 

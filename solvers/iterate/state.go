@@ -49,10 +49,13 @@ func KeepY() Combination { return Combination{Y: 1} }
 // Downhill returns the combination x − step·(g + penalty).
 func Downhill(step float64) Combination { return Combination{X: 1, G: -step, Penalty: -step} }
 
+// factor returns the coefficient of a weight with that penalty.
+func (c *Combination) factor(penalty float64) float64 { return c.X + float64(c.Penalty*penalty) }
+
 // matrix returns what the move does to a weight with that penalty, g aside.
 func (m *Move) matrix(penalty float64) pairMap {
-	yx := m.Y.X + float64(m.Y.Penalty*penalty)
-	return pairMap{m.X.X + float64(m.X.Penalty*penalty) + float64(m.X.Y*yx), m.X.Y * m.Y.Y, yx, m.Y.Y}
+	yx := m.Y.factor(penalty)
+	return pairMap{m.X.factor(penalty) + float64(m.X.Y*yx), m.X.Y * m.Y.Y, yx, m.Y.Y}
 }
 
 // gains returns the coefficients of g in the new x and y.

@@ -36,7 +36,7 @@ func emitSparseSteps() {
 			prefetchRange(entry("Values", 8, later, "from"), entry("Values", 8, later, "to"))
 			target.prefetch(memory{base: entry("Records", 8, later, "record")})
 		})
-		terms := mul(row().dot(), ofStep("Read"))
+		terms := mul(row().dot(), ofStep("Basis"))
 		biasPlace, record := memory{base: ofModel("Bias")}, memory{base: entry("Records", 8, step, "record")}
 		bias := pack{load(2, biasPlace)}
 		d := add(add(firstTwice(terms), secondTwice(terms)), firstTwice(bias))
@@ -48,9 +48,10 @@ func emitSparseSteps() {
 			target.store(d[0].first(1), record.plus(8))
 			update(subOp, d, kept)
 		})
-		carried := add(mul(ofStep("OfFirst"), firstTwice(bias)), mul(ofStep("OfSecond"), secondTwice(bias)))
-		target.store(add(carried, mul(ofStep("IntoBias"), d))[0], biasPlace)
-		row().add(mul(ofStep("Into"), d))
+		biasMap := memory{base: address(field(step, "SparseStep_BiasMap"))}
+		carried := add(mul(pack{load(2, biasMap)}, firstTwice(bias)), mul(pack{load(2, biasMap.plus(16))}, secondTwice(bias)))
+		target.store(add(carried, mul(ofStep("BiasGain"), d))[0], biasPlace)
+		row().add(mul(ofStep("Gain"), d))
 		increase(step, literal("$SparseStep__size"))
 	})
 	mark(s.outside)
