@@ -4,6 +4,7 @@
 package activation
 
 import (
+	"cmp"
 	"maps"
 	"slices"
 
@@ -23,6 +24,7 @@ type Definition struct {
 	// Vanishing is the order of the lowest derivative that is zero wherever it
 	// exists, or 0 if none is.
 	Vanishing int
+	flattest  string // in a mix, the name of the function that Vanishing comes from
 
 	// Aliases are what other tools call it. Their Ours is left out.
 	Aliases []settings.Alias
@@ -69,3 +71,6 @@ func Lookup(name string) *Definition { return definitions[name] }
 
 // Vanishes tells whether the derivative of the given order is zero wherever it exists.
 func (d *Definition) Vanishes(order int) bool { return d.Vanishing != 0 && order >= d.Vanishing }
+
+// VanishingName names the function whose derivative vanishes, which in a mix is a group's.
+func (d *Definition) VanishingName() string { return cmp.Or(d.flattest, d.Name) }

@@ -17,7 +17,7 @@ func Mix(groups []Group) Layer {
 		units += g.Units
 		d.Low, d.High, d.Gain = min(d.Low, g.Low), max(d.High, g.High), max(d.Gain, g.Gain*g.Slope)
 		if g.Vanishing != 0 && !g.IsLinear() && !d.Vanishes(g.Vanishing) {
-			d.Vanishing = g.Vanishing
+			d.Vanishing, d.flattest = g.Vanishing, g.Name
 		}
 	}
 	d.evaluate = func(t Table, _ float64, higher bool) {

@@ -136,8 +136,10 @@ func (g Generator) Validate() error {
 		errs = append(errs, settings.Errorf("function", "is required, unless a formula is given"))
 	case g.Formula != "" && g.Function != "":
 		errs = append(errs, settings.Errorf("formula", "give either a function or a formula, not both"))
-	case g.Formula != "" && (len(g.Domain) == 0 || g.Inputs > 0):
-		errs = append(errs, settings.Errorf("domain", "a formula takes its inputs from a domain, such as {x: [0, 1]}, and not from inputs"))
+	case g.Formula != "" && len(g.Domain) == 0:
+		errs = append(errs, settings.Errorf("domain", "is missing; give each variable of the formula its interval, such as domain: {x: [0, 1]}"))
+	case g.Formula != "" && g.Inputs > 0:
+		errs = append(errs, settings.Errorf("inputs", "does not apply to a formula, whose inputs are the variables of its domain"))
 	case g.Formula == "" && len(g.Domain)+len(g.Constants) > 0:
 		errs = append(errs, settings.Errorf("function", "domain and constants apply only to a formula"))
 	}

@@ -3,6 +3,7 @@ package equation
 import (
 	"fmt"
 	"maps"
+	"math"
 	"slices"
 	"strings"
 
@@ -70,9 +71,29 @@ func (s *system) readEquations(key string, formulas []string) (residuals []formu
 		if len(s.fromNetwork(e)) == 0 {
 			return nil, settings.Errorf(at, "%q does not depend on %s", text, strings.Join(s.names, " or "))
 		}
+		if err := s.checkDerivatives(text, e); err != nil {
+			return nil, err
+		}
 		residuals = append(residuals, e)
 	}
 	return residuals, nil
+}
+
+// checkDerivatives refuses a residual that differentiates an unknown by a variable which
+// is in neither the features nor its form.
+func (s *system) checkDerivatives(text string, residual formula.Expr) error {
+	read := s.Inputs(s.features...)
+	for _, input := range s.fromNetwork(residual) {
+		q := s.quantities[input]
+		for _, v := range []int{q.i, q.j} {
+			if v == none || slices.Contains(read, s.variables[v].Expr) || slices.Contains(s.Inputs(s.unknowns[q.output]), s.variables[v].Expr) {
+				continue
+			}
+			return settings.Errorf("features", "%q needs a derivative of %s by %s, which is zero, since neither the features nor the form hold %[3]s; add it to the features",
+				text, s.names[q.output], s.variables[v].Name)
+		}
+	}
+	return nil
 }
 
 // conditionFaces returns a face for each combination of the values under at.
@@ -93,15 +114,15 @@ func (s *system) conditionFaces(key string, c Condition) ([]face, error) {
 		case len(faces)*len(texts) > maxTerms:
 			return nil, tooManyTerms(at)
 		}
+		values, bothEnds, err := s.readValues(at, texts, s.variables[v])
+		if err != nil {
+			return nil, err
+		}
+		if bothEnds && len(c.At) > 1 {
+			return nil, ambiguousEnds(at, name, c)
+		}
 		var product []face
-		for _, text := range texts {
-			value, err := s.ParseNumber(at, text, s.constants)
-			if err != nil {
-				return nil, err
-			}
-			if low, high := s.variables[v].Low, s.variables[v].High; value < low || value > high {
-				return nil, settings.Errorf(at, "%s lies outside the domain, where %s runs from %v to %v", text, name, low, high)
-			}
+		for _, value := range values {
 			for _, f := range faces {
 				f.name = strings.TrimPrefix(fmt.Sprintf("%s&%s=%.6g", f.name, name, value), "&")
 				f.fixed = maps.Clone(f.fixed)
@@ -112,6 +133,45 @@ func (s *system) conditionFaces(key string, c Condition) ([]face, error) {
 		faces = product
 	}
 	return faces, nil
+}
+
+// readValues reads some values of a variable, and tells whether both its ends are among
+// them. One that only rounding has put outside, as 3*0.1 is beyond 0.3, becomes the end.
+func (s *system) readValues(key string, texts []string, v formula.Variable) (values []float64, bothEnds bool, err error) {
+	rounding := float64(1e-14 * max(math.Abs(v.Low), math.Abs(v.High)))
+	for _, text := range texts {
+		value, err := s.ParseNumber(key, text, s.constants)
+		if err != nil {
+			return nil, false, err
+		}
+		if value < v.Low-rounding || value > v.High+rounding {
+			return nil, false, settings.Errorf(key, "%s lies outside the domain, where %s runs from %v to %v", text, v.Name, v.Low, v.High)
+		}
+		values = append(values, min(max(value, v.Low), v.High))
+	}
+	return values, slices.Min(values) <= v.Low+rounding && slices.Max(values) >= v.High-rounding, nil
+}
+
+// ambiguousEnds refuses {x: 0, t: [0, 1]}, which reads as the whole face x = 0, and would
+// be only its two corners.
+func ambiguousEnds(key, name string, c Condition) error {
+	var faces, point []string
+	for _, other := range formula.Domain(c.At).Names() {
+		values := c.At[other]
+		if len(values) == 0 {
+			continue
+		}
+		point = append(point, other+": "+values[0])
+		if len(values) == 1 {
+			faces = append(faces, other+": "+values[0])
+		}
+	}
+	if faces == nil {
+		faces = []string{fmt.Sprintf("%s: [%s]", name, strings.Join(c.At[name], ", "))}
+	}
+	return settings.Errorf(key, "both ends of %s beside another variable could mean whole faces or only their corners; "+
+		"write a condition for each face, without the variables that run along it, as in at: {%s}, or one for each point, as in at: {%s}",
+		name, strings.Join(faces, ", "), strings.Join(point, ", "))
 }
 
 // periodicFaces makes each unknown the same at both ends of a variable. If the

@@ -18,9 +18,10 @@ type operator struct {
 
 	// program gives the residuals, and then their derivatives by the network's outputs.
 	program *formula.Program
-	sources []source  // of the program's inputs
-	slopes  [][]slope // of each residual
-	linear  bool      // the residuals are so in the network's jet
+	outputs []formula.Expr // of the program
+	sources []source       // of the program's inputs
+	slopes  [][]slope      // of each residual
+	linear  bool           // the residuals are so in the network's jet
 }
 
 // An entry is a row of the jet of the network's outputs.
@@ -83,6 +84,7 @@ func (s *system) newOperator(residuals []formula.Expr, opposite map[formula.Expr
 
 	varies := s.Dependents(results, inputs)
 	o.linear = !slices.ContainsFunc(results[len(residuals):], func(e formula.Expr) bool { return varies[e] })
+	o.outputs = results
 	o.program = s.Compile(results, func(e formula.Expr) bool { return !varies[e] })
 	for _, input := range o.program.Inputs {
 		if varies[input] {

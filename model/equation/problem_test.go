@@ -82,6 +82,9 @@ func randomInstance(t *testing.T, r *rand.Rand) (*instance, Spec) {
 	if r.IntN(2) == 0 {
 		spec.Form = settings.Value(fmt.Sprintf(`{"u": "(2 + sin(t))*N + %s"}`, formulatest.Random(r, 1, append(variables, "N")...)))
 	}
+	if settings.Check(&spec) != nil { // the features lack a variable that is differentiated
+		spec.Features = append(spec.Features, variables...)
+	}
 	n := networkOf(pick("tanh", "tanh", "tanh", "logistic", "sin", "gelu", "silu", "softplus"), []int{9, 8, 3}[r.IntN(3):]...)
 	switch r.IntN(6) {
 	case 0:

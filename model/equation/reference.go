@@ -46,7 +46,7 @@ func (s *system) referenceOnGrid(spec Spec) (*reference, error) {
 	formulas, _ := byKey("exact", spec.Exact) // perUnknown reports the error
 	switch {
 	case spec.File() != "" && len(formulas) > 1:
-		return nil, settings.Errorf("exact", "give either a file or formulas, not both")
+		return nil, settings.Errorf("exact", "{file: …} takes no other key, neither a formula nor a setting of a data set")
 	case spec.File() != "":
 		return nil, nil
 	case fileEnding.MatchString(formulas[""]):
@@ -74,7 +74,7 @@ func (s *system) referenceOnGrid(spec Spec) (*reference, error) {
 func (s *system) referenceInFile(ctx context.Context, loader *model.Loader, file string) (*reference, error) {
 	split, err := loader.Prepare(ctx, dataset.Spec{File: file, Features: s.variableNames(), Target: s.names}, 0, false)
 	if err != nil {
-		return nil, fmt.Errorf("equation.exact: %w", err)
+		return nil, s.fileError(err)
 	}
 	rows := split.Train
 	r := &reference{points: kernel.NewMatrix(len(s.variables), rows.N), path: split.Path, lines: rows.Lines}
@@ -111,6 +111,18 @@ func (s *system) referenceInFile(ctx context.Context, loader *model.Loader, file
 		return nil, badinput.Errorf("%s: equation.%w", r.path, err)
 	}
 	return r, nil
+}
+
+// datasetAdvice matches the parts of an error about data that name a data set's keys.
+var datasetAdvice = regexp.MustCompile("`\\w+`: |; [^;\n]*`[^;\n]*")
+
+// fileError replaces such advice, since exact takes none of those keys.
+func (s *system) fileError(err error) error {
+	if !datasetAdvice.MatchString(err.Error()) {
+		return fmt.Errorf("equation.exact: %w", err)
+	}
+	return badinput.Errorf("equation.exact: %s; the file needs columns named %s, with a number in every row",
+		datasetAdvice.ReplaceAllString(err.Error(), ""), strings.Join(slices.Concat(s.variableNames(), s.names), ", "))
 }
 
 func (r *reference) writeTo(h hash.Hash) {

@@ -173,7 +173,7 @@ func (s *system) readForm(form settings.Value) error {
 	}
 	return s.perUnknown("form", form, func(k int, key, text string) (err error) {
 		scope := s.coordinates.Clone()
-		if err := scope.Declare(key, "N", s.unknowns[k]); err != nil {
+		if err := scope.Declare(s.keyOfClash("N", key), "N", s.unknowns[k]); err != nil {
 			return err
 		}
 		s.unknowns[k], err = s.Parse(key, text, scope)
@@ -190,7 +190,7 @@ func (s *system) declareUnknowns() error {
 	var errs []error
 	for k, name := range s.names {
 		declare := func(name string, p partial) {
-			errs = append(errs, s.all.Declare("unknowns", name, s.differentiate(s.unknowns[k], p)))
+			errs = append(errs, s.all.Declare(s.keyOfClash(name, "unknowns"), name, s.differentiate(s.unknowns[k], p)))
 		}
 		declare(name, noDerivative)
 		for i, first := range s.variables {
@@ -200,8 +200,23 @@ func (s *system) declareUnknowns() error {
 			}
 		}
 	}
-	s.all.Advice = s.adviceOnName
+	s.all.Advice, s.all.AdviceOnCall = s.adviceOnName, s.adviceOnCall
 	return cmp.Or(errs...)
+}
+
+// keyOfClash returns the setting to blame if the name that key declares is taken.
+func (s *system) keyOfClash(name, key string) string {
+	if _, constant := s.constants.Names[name]; constant {
+		return settings.Join("constants", name)
+	}
+	return key
+}
+
+func (s *system) adviceOnCall(name string) string {
+	if _, known := s.coordinates.Names[name]; known {
+		return ""
+	}
+	return fmt.Sprintf("; a value at one place is a condition with at, as in {at: {%s: %.6g}, holds: %s = 0}", s.variables[0].Name, s.variables[0].Low, name)
 }
 
 func (s *system) adviceOnName(name string) string {
@@ -211,6 +226,14 @@ func (s *system) adviceOnName(name string) string {
 	}
 	if unknown, ok := strings.CutPrefix(name, "d"); ok && slices.Contains(s.names, unknown) {
 		return fmt.Sprintf("; a derivative is written %s_%s", unknown, s.variables[0].Name)
+	}
+	unknown, by, _ := strings.Cut(name, "_")
+	holdsVariable := slices.ContainsFunc(s.variables, func(v formula.Variable) bool { return strings.Contains(by, v.Name) })
+	if slices.Contains(s.names, unknown) && by != "" && !holdsVariable {
+		if half := by[:len(by)/2]; half+half == by {
+			by = half
+		}
+		return fmt.Sprintf("; %s is no variable of the domain, which has %s", by, strings.Join(s.variableNames(), ", "))
 	}
 	return ""
 }

@@ -5,8 +5,6 @@ import (
 	"context"
 	"crypto/sha256"
 	"encoding/hex"
-	"errors"
-	"fmt"
 	"math"
 	"slices"
 
@@ -84,6 +82,14 @@ func (t *task) Targets() (names []string) {
 	return names
 }
 
+// Terms returns the names of the objective's terms.
+func (t *task) Terms() []string {
+	if t.criterion.L2.Weight != 0 {
+		return append(slices.Clip(t.terms), "penalty")
+	}
+	return t.terms
+}
+
 func (t *task) shape(part score.Part) score.Shape {
 	if part == score.Test {
 		return score.Shape{Targets: len(t.Targets())}
@@ -102,11 +108,11 @@ func (t *task) WorstScores() (scores score.Set) {
 
 func (t *task) NewInstance() (model.Instance, error) {
 	if t.criterion.Loss != model.Squared || t.criterion.Reduce != "mean" {
-		return nil, errors.New("an equation's terms are means of squares, so its objective takes only l2; weight changes a term's size")
+		return nil, settings.Errorf("objective", "an equation's terms are means of squares, so its objective takes only l2; weight changes a term's size")
 	}
 	layout, err := model.NewLayout(t.network, len(t.features), len(t.names))
 	if err != nil {
-		return nil, err
+		return nil, settings.Errorf("network", "%v", err)
 	}
 	if err := t.checkActivations(layout); err != nil {
 		return nil, err
@@ -124,12 +130,12 @@ func (t *task) checkActivations(layout *model.Layout) error {
 	ordinal, linear := [...]string{1: "first", "second"}[order], true
 	for _, layer := range layout.Layers {
 		if layer.F.Vanishes(order) && !layer.F.IsLinear() {
-			return fmt.Errorf("the equation needs the %s derivative of the %s activation, which is zero wherever it exists: use tanh, sin or gelu", ordinal, layer.F.Name)
+			return settings.Errorf("network.activation", "the equation needs the %s derivative of the %s activation, which is zero wherever it exists: use tanh, sin or gelu", ordinal, layer.F.VanishingName())
 		}
 		linear = linear && layer.F.IsLinear()
 	}
 	if linear && order == 2 && t.isPlain() {
-		return errors.New("the equation needs second derivatives, and those of a linear network are zero: add a hidden layer of tanh, or give features")
+		return settings.Errorf("network", "the equation needs second derivatives, and those of a linear network are zero: add a hidden layer of tanh, or give features")
 	}
 	return nil
 }

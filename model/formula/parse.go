@@ -20,6 +20,8 @@ type Scope struct {
 	Functions map[string]Function
 	// Advice, if not nil, tells why a name is not in the scope, or returns "".
 	Advice func(name string) string
+	// AdviceOnCall is like Advice for one of the Names that is called like a function.
+	AdviceOnCall func(name string) string
 }
 
 var builtIn = map[string]float64{"pi": math.Pi, "π": math.Pi, "e": math.E}
@@ -258,7 +260,11 @@ func (b *builder) call(a *atom) Expr {
 	_, isName := b.scope.Names[a.Name]
 	switch {
 	case !known && (isName || builtIn[a.Name] != 0):
-		return b.failf("; it stands without arguments, and a product is written with *", "%s is no function", a.Name)
+		advice := "; it stands without arguments, and a product is written with *"
+		if isName && b.scope.AdviceOnCall != nil {
+			advice += b.scope.AdviceOnCall(a.Name)
+		}
+		return b.failf(advice, "%s is no function", a.Name)
 	case !known:
 		names := slices.AppendSeq(slices.Collect(maps.Keys(functions)), maps.Keys(b.scope.Functions))
 		slices.Sort(names)

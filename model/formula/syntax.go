@@ -56,22 +56,29 @@ type (
 	}
 )
 
-const namePattern = `\pL[\pL\d_]*`
+const (
+	namePattern   = `\pL[\pL\d_]*`
+	numberPattern = `(\d+\.?\d*|\.\d+)([eE][-+]?\d+)?`
+)
 
 var (
 	wholeName = regexp.MustCompile(`^` + namePattern + `$`)
+	word      = regexp.MustCompile(numberPattern + `|` + namePattern)
 	// typeset holds the signs that come with a formula that is copied from a page.
 	typeset = strings.NewReplacer("−", "-", "·", "*", "×", "*", "\u00a0", " ", "\n", " ")
 
 	parser = sync.OnceValue(func() *participle.Parser[relation] {
 		return participle.MustBuild[relation](participle.UseLookahead(0), participle.Lexer(lexer.MustSimple([]lexer.SimpleRule{
 			{Name: "space", Pattern: `\s+`},
-			{Name: "Number", Pattern: `(\d+\.?\d*|\.\d+)([eE][-+]?\d+)?`},
+			{Name: "Number", Pattern: numberPattern},
 			{Name: "Name", Pattern: namePattern},
 			{Name: "Sign", Pattern: `\*\*|==|.`},
 		})))
 	})
 )
+
+// Words returns the names and numbers in a formula.
+func Words(text string) []string { return word.FindAllString(text, -1) }
 
 // A place is a character of the formula under some key of the settings.
 type place struct {
@@ -115,9 +122,20 @@ func parseSyntax(key, text string) (*relation, error) {
 	case rest == "":
 		return nil, at.errorf("", "the formula ends too soon")
 	case wholeName.MatchString(string(found)) || strings.ContainsRune("(0123456789", found):
-		return nil, at.errorf("; a product is written with *", "an operator is missing")
+		return nil, at.errorf(adviceOnGap(plain[:fault.Position().Offset], rest), "an operator is missing")
 	}
 	return nil, at.errorf(adviceOnSigns[found], "unexpected %q", string(found))
+}
+
+// adviceOnGap tells what should stand between two operands.
+func adviceOnGap(before, after string) string {
+	if words := Words(before); len(words) > 0 {
+		last := words[len(words)-1]
+		if _, ok := functions[last]; ok && strings.HasSuffix(strings.TrimSpace(before), last) {
+			return fmt.Sprintf("; an argument stands in brackets, as in %s(%s)", last, word.FindString(after))
+		}
+	}
+	return "; a product is written with *"
 }
 
 var adviceOnSigns = map[rune]string{

@@ -33,26 +33,36 @@ func (g *Graph) Tabulate(exprs []Expr, variables []Variable, points kernel.Matri
 	return table, err
 }
 
-// notFinite finds the operation inside e at which the value first ceases to be
-// finite at a point.
 func (g *Graph) notFinite(e Expr, variables []Variable, point kernel.Matrix) error {
-	parts := g.below([]Expr{e}, nil)
-	p := g.Compile(parts, nil)
-	inputs := make([][]float64, len(p.Inputs))
+	given := map[Expr]float64{}
 	var where []string
 	for row, v := range variables {
-		if k := slices.Index(p.Inputs, v.Expr); k >= 0 {
-			inputs[k] = point.Row(row)
-		}
+		given[v.Expr] = point.At(row, 0)
 		where = append(where, fmt.Sprintf("%s = %.6g", v.Name, point.At(row, 0)))
+	}
+	return g.NotFinite(e, given, ", where "+strings.Join(where, " and "))
+}
+
+// NotFinite returns an error at the operation inside e where the value first ceases to be
+// finite. The given values are of its inputs, or of subexpressions that hide them.
+func (g *Graph) NotFinite(e Expr, given map[Expr]float64, advice string) error {
+	isGiven := func(part Expr) bool {
+		_, ok := given[part]
+		return ok
+	}
+	parts := g.below([]Expr{e}, isGiven)
+	p := g.Compile(parts, isGiven)
+	inputs := make([][]float64, len(p.Inputs))
+	for k, input := range p.Inputs {
+		inputs[k] = []float64{given[input]}
 	}
 	values := p.Run(new(Frame), 1, inputs)
 	isBad := func(part Expr) bool {
-		k, _ := slices.BinarySearch(parts, part)
-		return !finite(values[k][0])
+		k, found := slices.BinarySearch(parts, part)
+		return found && !finite(values[k][0])
 	}
 	for slices.ContainsFunc(g.operands(e), isBad) {
 		e = g.operands(e)[slices.IndexFunc(g.operands(e), isBad)]
 	}
-	return g.places[e].errorf(", where "+strings.Join(where, " and "), "the value, or a derivative that is needed, is not finite")
+	return g.places[e].errorf(advice, "the value, or a derivative that is needed, is not finite")
 }
