@@ -162,6 +162,9 @@ type File struct {
 	Hash string `json:"hash"`
 }
 
+// AtStart begins the reason of a run whose formulas have no value at its starting weights.
+const AtStart = "at the starting weights, "
+
 // A Run is the outcome of one cell on one seed.
 type Run struct {
 	ID   int64

@@ -1,12 +1,14 @@
 package runner
 
 import (
+	"cmp"
 	"context"
 	"fmt"
 	"math"
 	"runtime"
 	"strings"
 
+	"github.com/gradus/gradus/model"
 	"github.com/gradus/gradus/model/score"
 	"github.com/gradus/gradus/results"
 	"github.com/gradus/gradus/solvers"
@@ -33,6 +35,9 @@ func (r *runnable) execute(ctx context.Context, seed uint64, traced []score.Key,
 
 	run = &results.Run{Seed: seed}
 	run.Result, err = solvers.Minimize(ctx, instance.Problem(), start, r.solver, options)
+	if run.Status == solvers.Diverged {
+		run.Reason = cmp.Or(faultAtStart(instance, start), run.Reason)
+	}
 	if run.Lost() {
 		run.Scores = r.task.WorstScores()
 	} else {
@@ -50,6 +55,16 @@ func (r *runnable) execute(ctx context.Context, seed uint64, traced []score.Key,
 		return r.failure(seed, err.Error())
 	}
 	return run
+}
+
+// faultAtStart returns the reason why a task has no value at the starting weights, if it can tell one.
+func faultAtStart(instance model.Instance, start []float64) string {
+	if formulas, ok := instance.(interface{ FaultAt(w []float64) error }); ok {
+		if err := formulas.FaultAt(start); err != nil {
+			return results.AtStart + err.Error()
+		}
+	}
+	return ""
 }
 
 func (r *runnable) failure(seed uint64, reason string) *results.Run {

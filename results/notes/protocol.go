@@ -90,6 +90,10 @@ func (p *Protocol) noteEndings() {
 		}
 		p.notes.Warn(text + ".")
 	}
+	atStart := func(run *results.Run) bool { return strings.HasPrefix(run.Reason, results.AtStart) }
+	if first := slices.IndexFunc(p.runs, func(i int) bool { return atStart(&p.Runs[i]) }); first >= 0 {
+		p.notes.Warn(fmt.Sprintf("%d of them could not start. In the first, %s.", count(atStart), p.Runs[p.runs[first]].Reason))
+	}
 	short := count(func(run *results.Run) bool {
 		return run.Status == solvers.Stalled || run.Status == solvers.Halted && !summary.StoppedEarly(run)
 	})
