@@ -96,7 +96,7 @@ func (w *walker) cell(e *entry) Cell {
 	best := w.plan.sources[w.source].optimum
 	cell := Cell{Label: e.label, Axes: w.values(e.gridAxes()), Published: e.published, Overrides: e.overrides, Line: e.node.at.line}
 	if len(e.tuneAxes()) == 0 {
-		cell.Config = w.config(e)
+		cell.Config = w.config(e, &cell)
 		cell.Optimum = best.of(&cell.Config)
 		return cell
 	}
@@ -104,7 +104,7 @@ func (w *walker) cell(e *entry) Cell {
 	cell.Candidates = make([]Candidate, 0, e.candidates())
 	for range combinations(w.position[e.tuneFrom:], e.sizes[e.tuneFrom:]) {
 		if len(cell.Candidates) < e.candidates() && !w.excluded(e.untried) {
-			config := w.config(e)
+			config := w.config(e, &cell)
 			cell.Candidates = append(cell.Candidates, Candidate{w.values(e.tuneAxes()), config, best.of(&config)})
 		}
 	}
@@ -124,10 +124,12 @@ func (w *walker) values(axes []axis) []Setting {
 	return values
 }
 
-// config puts the sections together, and applies the rules that span them.
-func (w *walker) config(e *entry) Config {
+// config puts the sections together, and applies the rules that span them. It tells
+// the cell where they were written.
+func (w *walker) config(e *entry, cell *Cell) Config {
 	task, network, objective := w.section(e, w.plan.task), w.section(e, networkSection), w.section(e, objectiveSection)
 	stop, solver := w.section(e, stopSection), w.section(e, solverSection)
+	cell.network, cell.objective = network.node, objective.node
 	c := Config{task.config.Tasks, network.config.Network, objective.config.Objective, stop.config.Stop, solver.config.Solver}
 	if network.valid && objective.valid {
 		for _, err := range settings.Errors("", model.Check(c.Network, c.Objective)) {
@@ -192,6 +194,9 @@ func (w *walker) section(e *entry, s section) *decoded {
 		fresh.config.Solver = w.solver(fresh.node, string(s))
 	} else {
 		fresh.valid = w.check(fresh.node, string(s), s.in(&fresh.config))
+	}
+	if s == w.plan.task && w.constants != nil {
+		w.constants.add(fresh.node)
 	}
 	fresh.config.Stop = fresh.config.Stop.WithBudget()
 	w.decoded[key] = fresh

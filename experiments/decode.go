@@ -115,6 +115,14 @@ func commaAdvice(text string) string {
 	return ""
 }
 
+// equationAdvice notices an equation that a comma has cut off from another.
+func equationAdvice(path, key string) string {
+	if strings.HasPrefix(path, "equation") && strings.Contains(key, "=") {
+		return "; equations stand under holds, and several in [brackets], as in holds: [u = 0, u_x = 1]"
+	}
+	return ""
+}
+
 func colonAdvice(text string) string {
 	if strings.Contains(text, ":") {
 		return "; a colon needs a space after it"
@@ -206,7 +214,7 @@ func (d *decoder) unknownKey(key *node, path, problem string, structs ...reflect
 	if word == "tune" && strings.Contains(path, "stages.") {
 		hint = "; tune stands beside stages, as in tune: {stages.1.step: [0.01, 0.1]}"
 	}
-	d.failf(key.at, path, "%s %q%s", problem, key.text, cmp.Or(colonAdvice(key.text), commaAdvice(key.text), hint))
+	d.failf(key.at, path, "%s %q%s", problem, key.text, cmp.Or(colonAdvice(key.text), commaAdvice(key.text), equationAdvice(path, key.text), hint))
 }
 
 // ourWord translates the last key of a dotted path from another tool's words,

@@ -217,6 +217,9 @@ func (d *decoder) expand(root *node, e *Experiment) {
 		total += float64(runs(len(cell.Candidates)) * float64(cell.Config.Source().LastSplit().Count()))
 		return !d.full() && !tooMany(total, "at least ")
 	})
+	if d.count == 0 { // else some cells may not have been seen
+		d.checkConstants()
+	}
 	if !tunedByValidation[true] {
 		e.Tuning.By = ByObjective
 	} else if !tunedByValidation[false] {

@@ -52,6 +52,8 @@ type Experiment struct {
 	Plots       []view.Plot
 	// TracedInTrials is like [Experiment.TracedScores] for the trials of tuning.
 	TracedInTrials []view.Measure
+	// Needs lists the measures without which a table or a figure cannot be made.
+	Needs []Need
 
 	traced []view.Measure
 	plan   plan
@@ -73,7 +75,19 @@ type Cell struct {
 	Optimum    *Optimum    // of Config's problem; nil if the file gives none
 	Line       int         // of the solver's entry
 
-	wholeNumbers []bool // for each tuned setting, whether it takes only those
+	wholeNumbers       []bool // for each tuned setting, whether it takes only those
+	network, objective *node
+}
+
+// Locate returns the file and line of a setting under network or objective, and "" for any other.
+func (c *Cell) Locate(path string) string {
+	switch head, rest, _ := strings.Cut(path, "."); section(head) {
+	case networkSection:
+		return c.network.locate(rest).String()
+	case objectiveSection:
+		return c.objective.locate(rest).String()
+	}
+	return ""
 }
 
 // A Candidate is one combination of the values under a solver's tune.
@@ -169,6 +183,7 @@ func Parse(file string, data []byte, sets []string) (*Experiment, error) {
 		return nil, d.err()
 	}
 	if root := d.document(place{source: file}, e.Source); root != nil {
+		d.constants = newConstants(root)
 		for _, set := range sets {
 			root = d.set(root, set)
 		}

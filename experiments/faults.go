@@ -21,6 +21,8 @@ type decoder struct {
 	count  int    // of faults met, repeats included
 	edited bool   // by --set
 	ranged uint64 // values made from ranges so far
+
+	constants *constants // nil unless the cells are being checked
 }
 
 type fault struct {

@@ -15,6 +15,12 @@ func (d *decoder) presentation(root *node, e *Experiment) {
 	paths := e.plan.paths()
 	e.Tables = readViews[view.Table](d, root.get("tables"), "tables", paths)
 	e.Plots = readViews[view.Plot](d, root.get("plots"), "plots", paths)
+	for i, table := range e.Tables {
+		e.addNeeds(root.get("tables").elements()[i], "tables", table.Needs())
+	}
+	for i, plot := range e.Plots {
+		e.addNeeds(root.get("plots").elements()[i], "plots", plot.Needs())
+	}
 	for _, entry := range e.plan.entries {
 		for _, p := range entry.node.get("published").members() {
 			m, err := view.ParseMeasure(p.key.text)
@@ -27,6 +33,18 @@ func (d *decoder) presentation(root *node, e *Experiment) {
 		}
 	}
 	d.traced(root.get("trace"), e)
+}
+
+// A Need is a measure that some task of the experiment must have.
+type Need struct {
+	view.Need
+	Place string // the file, line and key of the table or figure
+}
+
+func (e *Experiment) addNeeds(n *node, key string, needs []view.Need) {
+	for _, need := range needs {
+		e.Needs = append(e.Needs, Need{need, n.at.String() + ": " + key})
+	}
 }
 
 // traced gathers the scores that n lists, and those that the tables and figures need.

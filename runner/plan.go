@@ -13,6 +13,8 @@ import (
 
 	"github.com/gradus/gradus/experiments"
 	"github.com/gradus/gradus/internal/badinput"
+	"github.com/gradus/gradus/internal/lists"
+	"github.com/gradus/gradus/internal/settings"
 	"github.com/gradus/gradus/model"
 	"github.com/gradus/gradus/results"
 )
@@ -48,6 +50,7 @@ type Plan struct {
 	builder *builder
 	timed   bool             // a clock limits some of its runs
 	whole   results.Sharding // if the plan is a shard
+	unmet   []*unmetNeed
 }
 
 // Total returns the number of runs of every role.
@@ -58,6 +61,8 @@ func (p *Plan) Total() int {
 // A refusal is the reason why a solver cannot run on a problem.
 type refusal struct{ error }
 
+func (r refusal) Unwrap() error { return r.error }
+
 // maxMessages ends the lists of a large grid's refusals and notes.
 const maxMessages = 20
 
@@ -66,12 +71,15 @@ const maxMessages = 20
 func NewPlan(ctx context.Context, experiment *experiments.Experiment, options Options) (*Plan, error) {
 	p := &Plan{Experiment: experiment, Runs: map[results.Role]int{}, options: options,
 		loader: &model.Loader{Dir: experiment.Dir, Progress: options.Downloads}, builder: newBuilder(experiment.Dir, options.AllowExec)}
+	for _, need := range experiment.Needs {
+		p.unmet = append(p.unmet, &unmetNeed{Need: need})
+	}
 	var refusals []error
 	sharder, identity := newSharder(options.Shard), sha256.New()
 	for j := range p.jobs() {
 		err := p.vet(ctx, j, sharder, identity)
 		if _, refused := errors.AsType[refusal](err); refused {
-			err = badinput.Errorf("%s:%d: %s cannot run: %w", experiment.File, j.Line, j.Label, err)
+			err = p.placed(j, err)
 			if !slices.ContainsFunc(refusals, func(old error) bool { return old.Error() == err.Error() }) {
 				refusals = append(refusals, err)
 			}
@@ -82,9 +90,20 @@ func NewPlan(ctx context.Context, experiment *experiments.Experiment, options Op
 			break
 		}
 	}
+	if refusals == nil {
+		refusals = lists.Map(p.unmet, (*unmetNeed).err)
+	}
 	p.whole.Plan = hashOf(fmt.Appendln(identity.Sum(nil), experiment.Name, experiment.Seeds, experiment.Tuning))
 	p.whole.Runs += len(sharder.optima)
 	return p, errors.Join(refusals...)
+}
+
+// placed puts a refusal on the line of the setting at fault, or else on the solver's.
+func (p *Plan) placed(j job, err error) error {
+	if fault, ok := errors.AsType[*settings.Error](err); ok && j.Locate(fault.Path) != "" {
+		return badinput.Errorf("%s: %w", j.Locate(fault.Path), err)
+	}
+	return badinput.Errorf("%s:%d: %s cannot run: %w", p.Experiment.File, j.Line, j.Label, err)
 }
 
 // vet checks one job and counts its runs. For a shard, it adds the job to the
@@ -100,6 +119,9 @@ func (p *Plan) vet(ctx context.Context, j job, sharder *sharder, identity io.Wri
 		if err := r.checkMemory(p.options.usableMemory()); err != nil {
 			return err
 		}
+	}
+	for _, r := range j.runnables {
+		p.meetNeeds(r)
 	}
 	for _, note := range j.runnables[0].task.Notes() {
 		if len(p.Notes) < maxMessages && !slices.Contains(p.Notes, note) {

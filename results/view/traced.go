@@ -73,3 +73,32 @@ func (s *Plot) Traced() []Measure {
 	}
 	return append(y.Traced(), s.Goal().traced()...)
 }
+
+// A Need is a measure without which a table or a figure cannot be made.
+type Need struct {
+	Measure
+	// OnlyOutput tells that the measure may be absent, if its target or term exists.
+	OnlyOutput bool
+}
+
+func needsOf(name string, scores []Measure) (needs []Need) {
+	for _, m := range scores {
+		needs = append(needs, Need{Measure: m})
+	}
+	if m, err := ParseMeasure(name); err == nil && m.Output != "" {
+		needs = append(needs, Need{m, true})
+	}
+	return needs
+}
+
+// Needs returns the scores of the table's targets, and the columns that name an output or a term.
+func (s *Table) Needs() []Need {
+	needs := needsOf("", s.Goal().traced())
+	for _, c := range s.Columns {
+		needs = append(needs, needsOf(c.Name, c.Goal().traced())...)
+	}
+	return needs
+}
+
+// Needs is like [Table.Needs], with the score that the figure follows along the runs.
+func (s *Plot) Needs() []Need { return needsOf(s.Y, s.Traced()) }
