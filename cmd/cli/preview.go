@@ -47,6 +47,9 @@ func listCells(e *experiments.Experiment) *render.Table {
 		t.Headings = append(t.Headings, render.Heading{Title: render.Title{Text: name}})
 	}
 	for cell := range e.Cells() {
+		if cell.Config.Equation != nil {
+			t.Headings[0].Text = "equation"
+		}
 		if len(t.Rows) == previewedCells {
 			t.Notes = []render.Note{{Text: "And " + counted(e.Len()-previewedCells, "more cell") + "."}}
 			break

@@ -9,6 +9,7 @@ import (
 	"github.com/gradus/gradus/internal/lists"
 	"github.com/gradus/gradus/model/score"
 	"github.com/gradus/gradus/results"
+	"github.com/gradus/gradus/results/prediction"
 	"github.com/gradus/gradus/results/summary"
 	"github.com/gradus/gradus/results/view"
 )
@@ -56,7 +57,7 @@ func suitable(study *summary.Study) []view.Plot {
 func networks(study *summary.Study, runs []int) (specs []view.Plot) {
 	const mostDatasets = 12
 	datasets := study.GroupBy(runs, []string{"dataset"})
-	if len(datasets) > mostDatasets {
+	if len(study.GroupBy(runs, append(prediction.TaskAxes(study.CellsOf(runs)), "dataset"))) > mostDatasets {
 		return nil
 	}
 	var heldOut []string
@@ -130,7 +131,7 @@ func eachOnItsDatasets(study *summary.Study, runs []int, spec view.Plot, y func(
 			own.Name += "-" + cmp.Or(own.Y, "objective")
 		}
 		if len(parts) > 1 {
-			own.Panels = []string{"dataset"}
+			own.Panels = []string{study.TaskKey()}
 			own.Where = view.Where{"dataset": view.OneOf(lists.Distinct(part, func(d int) string { return datasets[d].Values[0] }))}
 		}
 		specs = append(specs, own)

@@ -30,12 +30,15 @@ func (b *builder) subjects(key score.Key, lack string) (subjects []subject, err 
 		return nil, badinput.Errorf("%s", lack)
 	}
 	var keys []string
-	for _, key := range append([]string{"dataset", "dataset.target"}, b.spec.Panels...) {
-		varies := key == "dataset" && b.severalDatasets() || slices.Contains(b.Outline.Axes, key) || slices.Contains(b.spec.Panels, key)
-		if varies && !slices.Contains(keys, key) {
-			keys = append(keys, key)
+	if b.severalDatasets() {
+		keys = []string{b.TaskKey()}
+	}
+	for _, path := range prediction.TaskAxes(b.CellsOf(b.runs)) {
+		if len(b.GroupBy(b.runs, append(keys, path))) > len(b.GroupBy(b.runs, keys)) || path == "dataset.target" {
+			keys = append(keys, path)
 		}
 	}
+	keys = lists.Distinct(append(keys, b.spec.Panels...), strings.Clone)
 	groups := b.GroupBy(b.runs, keys)
 	if len(groups) > maxPanels {
 		return nil, errTooManyPanels(keys, len(groups))

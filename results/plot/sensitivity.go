@@ -86,7 +86,7 @@ func (b *builder) selectVaried(path string) map[candidate]bool {
 	}
 	trials, _ := b.Select(results.Tuning, b.spec.Where) // where may leave results alone
 	trials = slices.DeleteFunc(trials, func(i int) bool { return !has(b.Runs[i].Cell.Tuned, path) })
-	ofAll := slices.Contains([]string{"dataset", "network"}, path)
+	ofAll := slices.Contains([]string{"dataset", "equation", "network"}, path)
 	b.runs = slices.DeleteFunc(b.runs, func(i int) bool { return !ofAll && !has(b.Runs[i].Cell.Axes, path) })
 	b.runs = append(b.runs, trials...)
 	slices.Sort(b.runs)

@@ -4,10 +4,8 @@ import (
 	"cmp"
 	"fmt"
 	"slices"
-	"strings"
 
 	"github.com/gradus/gradus/internal/badinput"
-	"github.com/gradus/gradus/internal/lists"
 	"github.com/gradus/gradus/internal/suggest"
 	"github.com/gradus/gradus/model/score"
 	"github.com/gradus/gradus/results"
@@ -39,7 +37,7 @@ func (c Choice) Reason() string {
 	return fmt.Sprintf("has the %s validation %s of %d runs", c.Rule, c.By.Score.Title, c.Among)
 }
 
-// Choose picks the median or the best of some runs on one data set, leaving out
+// Choose picks the median or the best of some runs on one task, leaving out
 // those without a network. It goes by the validation score or, without
 // validation rows, by the training score. A run that was chosen by its test
 // score would have a test score that promises too much.
@@ -47,7 +45,7 @@ func Choose(runs []*results.Run, rule string) (Choice, error) {
 	if rule != Median && rule != Best {
 		return Choice{}, badinput.Errorf("a run is chosen as median or best, and not as %q%s", rule, suggest.Hint(rule, []string{Median, Best}))
 	}
-	if err := checkOneDataset(runs); err != nil {
+	if err := checkOneTask(runs); err != nil {
 		return Choice{}, err
 	}
 	runs = slices.DeleteFunc(slices.Clone(runs), (*results.Run).Lost)
@@ -65,17 +63,6 @@ func Choose(runs []*results.Run, rule string) (Choice, error) {
 		chosen = runs[(len(runs)-1)/2]
 	}
 	return Choice{chosen, rule, by, len(runs)}, nil
-}
-
-func checkOneDataset(runs []*results.Run) error {
-	datasets := lists.Distinct(runs, func(run *results.Run) string { return run.Cell.Dataset })
-	if len(datasets) > 1 {
-		return badinput.Errorf("runs on different data sets do not compare; name one of %s, as in --where dataset=%s", strings.Join(datasets, ", "), datasets[0])
-	}
-	if slices.ContainsFunc(runs, func(run *results.Run) bool { return !slices.Equal(run.Cell.Data.Targets, runs[0].Cell.Data.Targets) }) {
-		return badinput.Errorf("runs with different targets do not compare; name one, as in --where dataset.target=%s", runs[0].Cell.Data.Targets[0])
-	}
-	return nil
 }
 
 // sharedScore returns the first score by which all the runs can be ranked. The

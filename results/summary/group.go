@@ -47,7 +47,23 @@ func (s *Study) candidateKeys() []string {
 // ProblemKeys returns the keys that solvers must share to be compared: the data
 // set, and the axes other than a solver's parameters.
 func (s *Study) ProblemKeys() []string {
-	return slices.DeleteFunc(append([]string{"dataset"}, s.Outline.Axes...), view.OfSolver)
+	return slices.DeleteFunc(append([]string{s.TaskKey()}, s.Outline.Axes...), view.OfSolver)
+}
+
+// TaskKey returns the key that names the launch's data sets or equations.
+func (s *Study) TaskKey() string {
+	if s.OfEquations() {
+		return "equation"
+	}
+	return "dataset"
+}
+
+// Spelling returns [Study.TaskKey] for dataset and equation, which are one key, and any other as it is.
+func (s *Study) Spelling(key string) string {
+	if key == "dataset" || key == "equation" {
+		return s.TaskKey()
+	}
+	return key
 }
 
 // GroupBy groups runs by keys alone, in the order in which the groups first occur.

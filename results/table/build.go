@@ -141,7 +141,7 @@ func (b *builder) group() {
 		}
 	}
 	if len(b.keys) == 0 { // the solvers stand across, on one problem
-		b.keys = []view.Key{{Name: "dataset"}}
+		b.keys = []view.Key{{Name: b.TaskKey()}}
 	}
 	b.entries = b.GroupBy(b.runs, slices.Concat(view.Names(b.keys), across))
 }

@@ -6,6 +6,7 @@ import (
 	"strings"
 
 	"github.com/gradus/gradus/internal/badinput"
+	"github.com/gradus/gradus/internal/lists"
 	"github.com/gradus/gradus/results"
 	"github.com/gradus/gradus/results/notes"
 	"github.com/gradus/gradus/results/render"
@@ -19,9 +20,9 @@ const maxPairs = 100_000
 // rivalKeys parts the keys of the rows into those that a contest shares and
 // those that name its rivals.
 func (b *builder) rivalKeys() (shared, own []view.Key) {
-	within, posing := b.within(), b.ProblemKeys()
+	within, posing := lists.Map(b.within(), b.Spelling), b.ProblemKeys()
 	for _, key := range b.keys {
-		if !slices.Contains(within, key.Name) && (view.OfSolver(key.Name) || slices.Contains(posing, key.Name)) {
+		if name := b.Spelling(key.Name); !slices.Contains(within, name) && (view.OfSolver(name) || slices.Contains(posing, name)) {
 			own = append(own, key)
 		} else {
 			shared = append(shared, key)
