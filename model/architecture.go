@@ -87,6 +87,15 @@ func resolve(n Network, o Objective) (Network, Objective, error) {
 
 func (a *architecture) top() *layer { return &a.layers[len(a.layers)-1] }
 
+// shapes returns the place of each layer among the weights.
+func (a *architecture) shapes() []problem.Shape {
+	shapes := make([]problem.Shape, len(a.layers))
+	for k, l := range a.layers {
+		shapes[k] = problem.Shape{Offset: l.offset, Rows: l.inputs, Cols: l.units, Biases: l.size() - l.inputs*l.units}
+	}
+	return shapes
+}
+
 // signed tells whether the codes 0 and 1 of the classes in rows become −1 and 1,
 // to suit the range of the output.
 func (a *architecture) signed(rows *dataset.Rows) bool {

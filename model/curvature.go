@@ -26,11 +26,11 @@ func (p *Problem) Curvature(kind problem.Curvature, h *mat.Dense, g, x []float64
 	j.terms, j.exact = p.terms, kind == problem.Exact
 	p.evaluate(len(packed)+p.rowWork(), true)
 	copy(g, packed[:p.Dim()])
-	p.addPenalty(g, x)
+	p.variables.AddPenalty(g, x)
 
 	matrix := linalg.FromDense(h)
 	p.unpackTerms(matrix, packed)
-	for i, penalty := range p.penalties() {
+	for i, penalty := range p.variables.Penalties() {
 		matrix.Row(i)[i] += penalty
 	}
 }

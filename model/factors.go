@@ -12,7 +12,7 @@ import (
 
 // FactorShape implements [problem.Factored].
 func (p *Problem) FactorShape() problem.FactorShape {
-	shape := problem.FactorShape{Rows: p.data.N, Outputs: p.top().units, Penalty: p.penalties()}
+	shape := problem.FactorShape{Rows: p.data.N, Outputs: p.top().units, Penalty: p.variables.Penalties()}
 	for _, l := range p.layers[p.from:p.to] {
 		shape.Layers = append(shape.Layers, [2]int{l.fan(), l.units})
 	}

@@ -10,7 +10,7 @@ import (
 
 // Squares describes the objective as a sum over residuals.
 func (p *Problem) Squares() problem.Squares {
-	return problem.Squares{Count: p.data.N * p.data.Outputs, Loss: p.loss, Weight: p.weight, Penalty: p.penalties()}
+	return problem.Squares{Count: p.data.N * p.data.Outputs, Loss: p.loss, Weight: p.weight, Penalty: p.variables.Penalties()}
 }
 
 // Residuals stores output minus target in r, and returns the objective. With

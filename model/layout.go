@@ -4,6 +4,7 @@ import (
 	"errors"
 
 	"github.com/gradus/gradus/model/activation"
+	"github.com/gradus/gradus/model/internal/variables"
 	"github.com/gradus/gradus/solvers/problem"
 )
 
@@ -34,7 +35,7 @@ func NewLayout(n Network, inputs, outputs int) (*Layout, error) {
 	if t.radial != nil {
 		return nil, errors.New("rbf units take their centres from rows of data, and there are none: use tanh or sin")
 	}
-	l := &Layout{Dim: t.dim, untrained: &Problem{training: t, span: span{to: len(t.layers), high: t.dim}}}
+	l := &Layout{Dim: t.dim, untrained: new(newProblem(t, variables.All(t.shapes(), 0)))}
 	for k, shape := range l.untrained.Shapes() {
 		l.Layers = append(l.Layers, Layer{shape, t.layers[k].f})
 	}
@@ -43,3 +44,6 @@ func NewLayout(n Network, inputs, outputs int) (*Layout, error) {
 
 // Start returns the starting weights of a seed, as [Problem.Start] does.
 func (l *Layout) Start(seed uint64) []float64 { return l.untrained.Start(seed) }
+
+// Shapes returns the place of each layer among the weights.
+func (l *Layout) Shapes() []problem.Shape { return l.untrained.Shapes() }

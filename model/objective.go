@@ -40,6 +40,14 @@ type Penalty struct {
 	PerRow bool
 }
 
+// On returns the weight for so many training rows.
+func (p Penalty) On(rows int) float64 {
+	if p.PerRow {
+		return p.Weight / float64(rows)
+	}
+	return p.Weight
+}
+
 // UnmarshalText reads a number, or a number over n such as 1/n.
 func (p *Penalty) UnmarshalText(text []byte) error {
 	number, perRow := strings.CutSuffix(strings.ReplaceAll(string(text), " ", ""), "/n")

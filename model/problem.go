@@ -5,8 +5,8 @@ import (
 	"fmt"
 
 	"github.com/gradus/gradus/internal/badinput"
-	"github.com/gradus/gradus/internal/kernel"
 	"github.com/gradus/gradus/model/dataset"
+	"github.com/gradus/gradus/model/internal/variables"
 	"github.com/gradus/gradus/solvers/problem"
 )
 
@@ -15,8 +15,15 @@ import (
 // On one thread, only the first evaluation of each kind allocates.
 type Problem struct {
 	*training
-	span
-	terms []term // see Curvature
+	variables variables.Set
+	span             // of the variables
+	terms     []term // see Curvature
+}
+
+func newProblem(t *training, set variables.Set) Problem {
+	p := Problem{training: t, variables: set}
+	p.from, p.to, p.low, p.high = set.Span()
+	return p
 }
 
 // training is what a problem shares with those of its layers.
@@ -25,11 +32,8 @@ type training struct {
 	init Init
 	data *dataset.Rows // as given; see trainingRows
 
-	weight  float64   // of each row's loss: 1, or 1/n for a mean
-	l2      float64   // weight of the penalty
-	penalty []float64 // l2 for each weight, and 0 for each bias
+	weight float64 // of each row's loss: 1, or 1/n for a mean
 
-	held    []float64 // the weights of all layers, while one of them is trained
 	byLayer []Problem
 	packed  []float64  // the terms of a curvature matrix
 	single  *singleRow // once a batch has been of one row
@@ -53,24 +57,21 @@ func New(n Network, o Objective, train *dataset.Rows) (*Problem, error) {
 	case a.radial != nil && a.radial.units > train.N:
 		return nil, badinput.Errorf("%d rbf units need as many training rows for their centres, and there are %d", a.radial.units, train.N)
 	}
-	t := &training{init: n.Init, data: train, weight: 1, l2: o.L2.Weight}
+	t := &training{init: n.Init, data: train, weight: 1}
 	t.architecture = a
 	if o.Reduce == "mean" {
 		t.weight /= float64(train.N)
 	}
-	if o.L2.PerRow {
-		t.l2 /= float64(train.N)
-	}
-	return &Problem{training: t, span: span{to: len(a.layers), high: a.dim}}, nil
+	return new(newProblem(t, variables.All(a.shapes(), o.L2.On(train.N)))), nil
 }
 
 // Twin returns the same problem with working memory of its own, so that neither
 // reuses the other's forward pass. They share the centres that Start
 // places, and must be used by the same goroutine.
 func (p *Problem) Twin() *Problem {
-	t := &training{init: p.init, data: p.data, weight: p.weight, l2: p.l2}
+	t := &training{init: p.init, data: p.data, weight: p.weight}
 	t.architecture, t.threads = p.architecture, p.threads
-	return &Problem{training: t, span: span{to: len(p.layers), high: p.dim}}
+	return new(newProblem(t, variables.All(p.shapes(), p.variables.L2())))
 }
 
 // SetThreads lets large evaluations use as many threads as available returns at
@@ -81,7 +82,7 @@ func (p *Problem) SetThreads(available func() int) { p.threads = available }
 // stays usable, but not the layers that it has handed out.
 func (p *Problem) Release() {
 	p.release()
-	p.held, p.packed = nil, nil
+	p.packed = nil
 }
 
 // Bytes estimates the working memory of values, gradients and curvature
@@ -149,37 +150,16 @@ func (p *Problem) Dim() int { return p.high - p.low }
 
 // Layers returns the number of weights in each layer. A radial-basis layer has
 // none, and is not counted.
-func (p *Problem) Layers() []int {
-	sizes := make([]int, p.to-p.from)
-	for k := range sizes {
-		sizes[k] = p.layers[p.from+k].size()
-	}
-	return sizes
-}
+func (p *Problem) Layers() []int { return p.variables.Layers() }
 
 // Layer returns the objective as a function of layer k alone, counted from 1,
 // with the others held at their values in x.
 func (p *Problem) Layer(k int, x []float64) problem.Problem {
-	copy(p.cache.grow(&p.held, p.dim)[p.low:], x)
-	if p.byLayer == nil {
-		p.byLayer = make([]Problem, len(p.layers))
-		for l, layer := range p.layers {
-			p.byLayer[l] = Problem{training: p.training, span: span{l, l + 1, layer.offset, layer.offset + layer.size()}}
-		}
+	p.variables.Hold(x)
+	for l := len(p.byLayer); l < len(p.layers); l++ {
+		p.byLayer = append(p.byLayer, newProblem(p.training, p.variables.OfLayer(l)))
 	}
 	return &p.byLayer[p.from+k-1]
-}
-
-// weights returns those of all layers, given the problem's own.
-func (p *Problem) weights(x []float64) []float64 {
-	if len(x) != p.Dim() {
-		panic(fmt.Sprintf("model: %d weights given for %d", len(x), p.Dim()))
-	}
-	if len(x) == p.dim {
-		return x
-	}
-	copy(p.held[p.low:], x)
-	return p.held[:p.dim]
 }
 
 // trainingRows returns the data as the first layer with weights reads them.
@@ -187,7 +167,7 @@ func (p *Problem) trainingRows() *dataset.Rows { return p.radial.features(p.data
 
 // begin sets up a job on all the training rows, for the caller to complete.
 func (p *Problem) begin(visit func(*block) float64, x, total []float64) *job {
-	p.job = job{visit: visit, rows: p.trainingRows(), w: p.weights(x), span: p.span, scale: p.weight, total: total}
+	p.job = job{visit: visit, rows: p.trainingRows(), w: p.variables.Weights(x), span: p.span, scale: p.weight, total: total}
 	return &p.job
 }
 
@@ -198,38 +178,7 @@ func (p *Problem) evaluate(work int, final bool) float64 {
 	p.cache.plan(p.block(0), final)
 	f := float64(p.weight * p.sweep(work))
 	p.cache.settle()
-	if p.l2 == 0 {
-		return f
-	}
-	squares := 0.0
-	for l := range p.layers {
-		weights := p.layers[l].weights(p.job.w).Data
-		squares += kernel.Dot(weights, weights)
-	}
-	return f + float64(0.5*p.l2*squares)
-}
-
-// addPenalty adds to g the penalty's Hessian times v, which is its gradient at v.
-func (p *Problem) addPenalty(g, v []float64) {
-	for l := p.from; l < p.to && p.l2 != 0; l++ {
-		layer := &p.layers[l]
-		at := layer.offset - p.low
-		kernel.Axpy(g[at:][:layer.inputs*layer.units], p.l2, v[at:])
-	}
-}
-
-// penalties returns the penalty on each of the problem's weights, or nil for none.
-func (p *Problem) penalties() []float64 {
-	if p.l2 == 0 {
-		return nil
-	}
-	if p.penalty == nil {
-		p.penalty = make([]float64, p.dim)
-		for l := range p.layers {
-			kernel.Fill(p.layers[l].weights(p.penalty).Data, p.l2)
-		}
-	}
-	return p.penalty[p.low:p.high]
+	return f + p.variables.Penalty(p.job.w)
 }
 
 // Value returns the objective at x.
@@ -243,13 +192,13 @@ func (p *Problem) Gradient(g, x []float64) float64 {
 	p.begin((*block).addGradient, x, g).overwrites = true
 	f := p.evaluate(3*p.rowWork(), !p.cache.hadProduct)
 	p.cache.hadProduct = false
-	p.addPenalty(g, x)
+	p.variables.AddPenalty(g, x)
 	return f
 }
 
 // Sum describes the objective as a sum over rows.
 func (p *Problem) Sum() problem.Sum {
-	sum := problem.Sum{Rows: p.data.N, Weight: 1, Penalty: p.penalties()}
+	sum := problem.Sum{Rows: p.data.N, Weight: 1, Penalty: p.variables.Penalties()}
 	if p.weight == 1 {
 		sum.Weight = float64(p.data.N)
 	}
@@ -271,11 +220,11 @@ func (p *Problem) evaluateBatch(visit func(*block) float64, x, g []float64, batc
 		if p.single == nil {
 			p.single = newSingleRow(p)
 		}
-		return p.single.evaluate(g, p.weights(x), p.trainingRows(), int(batch[0]))
+		return p.single.evaluate(g, p.variables.Weights(x), p.trainingRows(), int(batch[0]))
 	}
 	if p.from > 0 {
 		// The frozen layers are computed once, for all the rows.
-		p.cache.expire(&p.architecture, p.weights(x))
+		p.cache.expire(&p.architecture, p.variables.Weights(x))
 		if !p.cache.levels[p.from].fresh {
 			p.Value(x)
 		}

@@ -15,13 +15,7 @@ var (
 )
 
 // Shapes returns the place of each layer's weights and biases.
-func (p *Problem) Shapes() []problem.Shape {
-	var shapes []problem.Shape
-	for _, l := range p.layers[p.from:p.to] {
-		shapes = append(shapes, problem.Shape{Offset: l.offset - p.low, Rows: l.inputs, Cols: l.units, Biases: l.size() - l.inputs*l.units})
-	}
-	return shapes
-}
+func (p *Problem) Shapes() []problem.Shape { return p.variables.Shapes() }
 
 // Expect prefetches a dense training row and its targets.
 func (p *Problem) Expect(row int32) {

@@ -77,7 +77,7 @@ func (p *Problem) Stiffening() (at func(x []float64) float64, most float64) {
 	}
 	if p.to-p.from < len(p.layers) {
 		others := slices.DeleteFunc(joined, func(l *layer) bool { return l == &p.layers[p.from] })
-		gain := gainOf(others, p.held)
+		gain := gainOf(others, p.variables.Held())
 		const margin = 4 // for the gains that gainOf takes as 1
 		most = max(margin*(squares+1)*gain*gain/p.curvatureOfRow(squares, targets), 1)
 		return at, most

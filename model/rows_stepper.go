@@ -48,7 +48,7 @@ type steppedLayer struct {
 
 // RowStepper returns a stepper that starts at x.
 func (p *Problem) RowStepper(x []float64, inTurn bool) problem.RowStepper {
-	s := &stepper{rows: p.trainingRows(), inTurn: inTurn, decay: p.l2 / p.Sum().Weight, scale: 1,
+	s := &stepper{rows: p.trainingRows(), inTurn: inTurn, decay: p.variables.L2() / p.Sum().Weight, scale: 1,
 		targets: p.rowTargets(), loss: p.rowLoss(problem.GradientRule), layers: make([]steppedLayer, len(p.layers))}
 	if inTurn && !p.top().f.IsLinear() {
 		s.residuals = s.loss.(*residualLoss)

@@ -21,7 +21,7 @@ func (p *Problem) CurvatureProduct(kind problem.Curvature, hv, v, x []float64) {
 	if keep {
 		p.cache.deltasFrom = p.from
 	}
-	p.addPenalty(hv, v)
+	p.variables.AddPenalty(hv, v)
 }
 
 // keepsDeltas tells whether the products at one point share their backward pass. With one

@@ -81,7 +81,11 @@ func (s *system) chooseChannels(residuals []formula.Expr) channels {
 	}
 	c.diagonal, c.fused = make([]float64, c.firsts), len(c.squares) <= 1
 	for _, term := range slices.Concat(c.squares...) {
-		c.diagonal[term.i-1], c.fused = term.weight, c.fused && term.i == term.j
+		if term.i == term.j {
+			c.diagonal[term.i-1] = term.weight
+		} else {
+			c.fused = false
+		}
 	}
 	return c
 }

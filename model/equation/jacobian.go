@@ -17,7 +17,7 @@ const jacobianRows = 120
 
 // Squares makes the objective the mean of ½r². The residuals therefore carry the terms' weights.
 func (o *objective) Squares() problem.Squares {
-	return problem.Squares{Count: o.points.residuals, Weight: 1 / float64(o.points.residuals), Penalty: o.penalties()}
+	return problem.Squares{Count: o.points.residuals, Weight: 1 / float64(o.points.residuals), Penalty: o.Penalties()}
 }
 
 // factor turns left − right into a residual of [objective.Squares].
@@ -26,13 +26,13 @@ func (o *objective) factor(r *region) float64 {
 }
 
 func (o *objective) Residuals(r, x []float64) float64 {
-	w := o.weights(x)
-	return o.residuals(r, o.points, w, o.factor) + o.penaltyAt(w)
+	w := o.Weights(x)
+	return o.residuals(r, o.points, w, o.factor) + o.Penalty(w)
 }
 
 func (o *objective) Jacobian(x []float64, visit func(jt *mat.Dense, r []float64)) {
 	var dense mat.Dense
-	o.eachJacobian(o.weights(x), func(jt kernel.Matrix, r []float64) {
+	o.eachJacobian(o.Weights(x), func(jt kernel.Matrix, r []float64) {
 		linalg.PointDense(&dense, jt)
 		visit(&dense, r)
 	})
@@ -76,22 +76,22 @@ func (o *objective) Curvature(_ problem.Curvature, h *mat.Dense, g, x []float64)
 	matrix := linalg.FromDense(h)
 	o.gram.reset(o.Dim())
 	clear(g)
-	o.eachJacobian(o.weights(x), func(jt kernel.Matrix, r []float64) {
+	o.eachJacobian(o.Weights(x), func(jt kernel.Matrix, r []float64) {
 		kernel.MatVec(g, kernel.Plus, jt, r)
 		o.gram.add(jt, o.availableThreads())
 	})
 	weight := o.Squares().Weight
 	kernel.Scale(g, weight, g)
-	o.addPenalty(g, x)
+	o.AddPenalty(g, x)
 	o.gram.store(matrix, weight)
-	for i, penalty := range o.penalties() {
+	for i, penalty := range o.Penalties() {
 		matrix.Row(i)[i] += penalty
 	}
 }
 
 func (o *objective) CurvatureProduct(_ problem.Curvature, hv, v, x []float64) {
-	o.sweep(o.points, nil, o.weights(x), hv, func(b *block, sum []float64) { b.addGaussNewtonProduct(sum, v, o.span) })
-	o.addPenalty(hv, v)
+	o.sweep(o.points, nil, o.Weights(x), hv, func(b *block, sum []float64) { b.addGaussNewtonProduct(sum, v, o.span) })
+	o.AddPenalty(hv, v)
 }
 
 // RowCurvature returns the traces of the rows' Gauss-Newton matrices at the starting weights

@@ -21,13 +21,14 @@ type operator struct {
 	outputs []formula.Expr // of the program
 	sources []source       // of the program's inputs
 	slopes  [][]slope      // of each residual
-	linear  bool           // the residuals are so in the network's jet
+	linear  bool           // the residuals are linear in the network's outputs and their derivatives
 }
 
 // An entry is a row of the jet of the network's outputs.
 type entry struct{ side, channel, output int }
 
-// A source is a row of the known values, or if that is none an entry.
+// A source is where an input of the program comes from: a row of the known values or,
+// where known is none, an entry of the outputs' jet.
 type source struct {
 	known int
 	entry

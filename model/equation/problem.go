@@ -2,10 +2,9 @@ package equation
 
 import (
 	"errors"
-	"fmt"
 
-	"github.com/gradus/gradus/internal/kernel"
 	"github.com/gradus/gradus/model"
+	"github.com/gradus/gradus/model/internal/variables"
 	"github.com/gradus/gradus/solvers/problem"
 )
 
@@ -13,7 +12,8 @@ import (
 // weights, or of one layer's.
 type objective struct {
 	*training
-	span
+	variables.Set
+	span                    // of that set
 	rowCurvature [2]float64 // the largest and the mean, once known
 }
 
@@ -21,10 +21,6 @@ type objective struct {
 type training struct {
 	sweeper
 	points  *pointSet
-	l2      float64
-	penalty []float64 // l2 for each weight and 0 for each bias; nil for none
-
-	held    []float64 // the weights of all layers, while one of them is trained
 	byLayer []objective
 
 	jacobian []float64
@@ -41,17 +37,14 @@ var (
 )
 
 func newObjective(layout *model.Layout, points *pointSet, l2 model.Penalty) *objective {
-	t := &training{sweeper: sweeper{Layout: layout}, points: points, l2: l2.Weight}
-	if l2.PerRow {
-		t.l2 /= float64(points.rows)
-	}
-	if t.l2 != 0 {
-		t.penalty = make([]float64, layout.Dim)
-		for _, layer := range layout.Layers {
-			kernel.Fill(layer.WeightsIn(t.penalty), t.l2)
-		}
-	}
-	return &objective{training: t, span: span{to: len(layout.Layers), high: layout.Dim}}
+	t := &training{sweeper: sweeper{Layout: layout}, points: points}
+	return new(t.objectiveOf(variables.All(layout.Shapes(), l2.On(points.rows))))
+}
+
+func (t *training) objectiveOf(set variables.Set) objective {
+	o := objective{training: t, Set: set}
+	o.from, o.to, o.low, o.high = set.Span()
+	return o
 }
 
 // Lacks implements [problem.Partial].
@@ -62,87 +55,29 @@ func (o *objective) Lacks(needs problem.Need) error {
 	return nil
 }
 
-func (o *objective) Dim() int { return o.high - o.low }
-
-func (o *objective) Shapes() (shapes []problem.Shape) {
-	for _, layer := range o.Layout.Layers[o.from:o.to] {
-		layer.Offset -= o.low
-		shapes = append(shapes, layer.Shape)
-	}
-	return shapes
-}
-
-func (o *objective) Layers() (sizes []int) {
-	for _, shape := range o.Shapes() {
-		sizes = append(sizes, shape.Rows*shape.Cols+shape.Biases)
-	}
-	return sizes
-}
-
 func (o *objective) Layer(k int, x []float64) problem.Problem {
-	o.held = sized(o.held, o.Layout.Dim)
-	copy(o.held[o.low:], x)
+	o.Hold(x)
 	for l := len(o.byLayer); l < len(o.Layout.Layers); l++ {
-		shape := o.Layout.Layers[l].Shape
-		o.byLayer = append(o.byLayer, objective{training: o.training, span: span{l, l + 1, shape.Offset, shape.Offset + shape.Rows*shape.Cols + shape.Biases}})
+		o.byLayer = append(o.byLayer, o.objectiveOf(o.OfLayer(l)))
 	}
 	return &o.byLayer[o.from+k-1]
 }
 
-// weights returns those of all layers, given the objective's own.
-func (o *objective) weights(x []float64) []float64 {
-	if len(x) != o.Dim() {
-		panic(fmt.Sprintf("equation: %d weights given for %d", len(x), o.Dim()))
-	}
-	if len(x) == o.Layout.Dim {
-		return x
-	}
-	copy(o.held[o.low:], x)
-	return o.held
-}
-
-// penalties returns the penalty on each of the objective's weights, or nil for none.
-func (o *objective) penalties() []float64 {
-	if o.penalty == nil {
-		return nil
-	}
-	return o.penalty[o.low:o.high]
-}
-
-// penaltyAt takes the weights of all layers.
-func (o *objective) penaltyAt(w []float64) float64 {
-	if o.l2 == 0 {
-		return 0
-	}
-	squares := 0.0
-	for _, layer := range o.Layout.Layers {
-		squares += kernel.Dot(layer.WeightsIn(w), layer.WeightsIn(w))
-	}
-	return float64(0.5 * o.l2 * squares)
-}
-
-// addPenalty adds to g the penalty's Hessian times v, which is its gradient at v.
-func (o *objective) addPenalty(g, v []float64) {
-	if o.l2 != 0 {
-		kernel.MulAdd(g, o.penalties(), v)
-	}
-}
-
 func (o *objective) Value(x []float64) float64 {
-	w := o.weights(x)
-	return o.sweep(o.points, nil, w, nil, nil) + o.penaltyAt(w)
+	w := o.Weights(x)
+	return o.sweep(o.points, nil, w, nil, nil) + o.Penalty(w)
 }
 
 func (o *objective) Gradient(g, x []float64) float64 {
-	w := o.weights(x)
+	w := o.Weights(x)
 	f := o.sweep(o.points, nil, w, g, func(b *block, sum []float64) { b.addGradient(sum, o.span, 1) })
-	o.addPenalty(g, x)
-	return f + o.penaltyAt(w)
+	o.AddPenalty(g, x)
+	return f + o.Penalty(w)
 }
 
 // Sum makes each point a row. Its loss is its part of the objective times the number of rows.
 func (o *objective) Sum() problem.Sum {
-	return problem.Sum{Rows: o.points.rows, Weight: 1, Penalty: o.penalties()}
+	return problem.Sum{Rows: o.points.rows, Weight: 1, Penalty: o.Penalties()}
 }
 
 func (o *objective) batchScale(batch []int32) float64 {
@@ -150,10 +85,10 @@ func (o *objective) batchScale(batch []int32) float64 {
 }
 
 func (o *objective) BatchValue(x []float64, batch []int32) float64 {
-	return float64(o.batchScale(batch) * o.sweep(o.points, batch, o.weights(x), nil, nil))
+	return float64(o.batchScale(batch) * o.sweep(o.points, batch, o.Weights(x), nil, nil))
 }
 
 func (o *objective) BatchGradient(g, x []float64, batch []int32) float64 {
 	scale := o.batchScale(batch)
-	return float64(scale * o.sweep(o.points, batch, o.weights(x), g, func(b *block, sum []float64) { b.addGradient(sum, o.span, scale) }))
+	return float64(scale * o.sweep(o.points, batch, o.Weights(x), g, func(b *block, sum []float64) { b.addGradient(sum, o.span, scale) }))
 }

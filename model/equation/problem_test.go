@@ -144,7 +144,7 @@ func TestDerivativesByTheWeights(t *testing.T) {
 		}
 		f, residuals := o.Gradient(g, x), make([]float64, squares.Count)
 		c.near("the value", 0, []float64{o.Value(x), o.Residuals(residuals, x)}, []float64{f, f})
-		c.near("the sum of squares", 1e-13, []float64{squares.Weight*squares.Loss.Sum(residuals) + o.penaltyAt(o.weights(x))}, []float64{f})
+		c.near("the sum of squares", 1e-13, []float64{squares.Weight*squares.Loss.Sum(residuals) + o.Penalty(o.Weights(x))}, []float64{f})
 		c.near("the gradient", 1e-6, []float64{floats.Dot(g, v)}, []float64{formulatest.Slope(func(h float64) float64 { return o.Value(moved(x, h, v)) })})
 
 		j, again := jacobianOf(o, x)
@@ -163,7 +163,7 @@ func TestDerivativesByTheWeights(t *testing.T) {
 
 		want := times(j.T(), times(j, v))
 		floats.Scale(squares.Weight, want)
-		o.addPenalty(want, v)
+		o.AddPenalty(want, v)
 		h := mat.NewDense(n, n, nil)
 		o.Curvature(problem.GaussNewtonMatrix, h, other, x)
 		c.near("Jᵀr", 1e-12, other, g)
@@ -181,8 +181,8 @@ func TestDerivativesByTheWeights(t *testing.T) {
 			c.near("a batch's value", 0, []float64{o.BatchValue(x, batch)}, []float64{value})
 			floats.AddScaled(mean, float64(len(some))/float64(len(rows)), append(other, value))
 		}
-		o.addPenalty(mean[:n], x)
-		c.near("the mean of the batches", 1e-12, mean, append(g, f-o.penaltyAt(o.weights(x))))
+		o.AddPenalty(mean[:n], x)
+		c.near("the mean of the batches", 1e-12, mean, append(g, f-o.Penalty(o.Weights(x))))
 	}
 }
 

@@ -236,8 +236,8 @@ func (in *instance) Quantities(w []float64) (shares []solvers.Quantity) {
 	for k, name := range in.terms {
 		shares = append(shares, solvers.Quantity{Name: "share." + name, Value: in.monitor.terms[k] / f})
 	}
-	if in.monitor.l2 != 0 {
-		shares = append(shares, solvers.Quantity{Name: "share.penalty", Value: in.monitor.penaltyAt(w) / f})
+	if in.monitor.L2() != 0 {
+		shares = append(shares, solvers.Quantity{Name: "share.penalty", Value: in.monitor.Penalty(w) / f})
 	}
 	return shares
 }
