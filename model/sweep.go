@@ -10,7 +10,7 @@ import (
 const (
 	mostChunks  = 64
 	fewChunks   = 8       // below it, they are evened out and made an even number, lest a thread stand idle
-	chunkBlocks = 4       // about the least, so that adding a chunk costs little beside summing it
+	leastBlocks = 4       // of a chunk, so that adding it costs little beside summing it
 	chunkWork   = 1 << 20 // multiply-adds at least, so that it is worth another thread
 )
 
@@ -25,7 +25,8 @@ type sweeper struct {
 	losses  []float64  // of each block of rows
 
 	rowCount, blockCount, chunks int
-	blockSize, chunkSize         int // in rows
+	blockSize                    int // in rows
+	chunkBlocks                  int // or 0, if the blocks are shared evenly between the chunks
 }
 
 // block returns that of thread t.
@@ -74,27 +75,42 @@ func (s *sweeper) divide(work int) {
 		s.rowCount = len(s.job.list)
 	}
 	blocks := 1
-	s.chunkSize, s.chunks = s.rowCount, 1
+	s.chunkBlocks, s.chunks = 0, 1
 	if s.rowCount > s.blockSize {
 		blocks = ceilDiv(s.rowCount, s.blockSize)
 		if work > 0 {
-			// A chunk must do perEntry multiply-adds for each entry of the total, so that
-			// adding it to the total costs little. That matters for sparse rows, and
-			// more for a curvature matrix, which does not fit in the cache.
-			perEntry := 64
-			if s.job.terms != nil {
-				perEntry = 1000
-			}
-			least := max(chunkWork, perEntry*len(s.job.total)) / (work * s.blockSize)
-			perChunk := max(chunkBlocks, ceilDiv(blocks, mostChunks), least)
-			if few := ceilDiv(blocks, perChunk); 1 < few && few < fewChunks {
-				perChunk = ceilDiv(blocks, few+few%2)
-			}
-			s.chunkSize = s.blockSize * perChunk
-			s.chunks = ceilDiv(s.rowCount, s.chunkSize)
+			s.formChunks(blocks, work)
 		}
 	}
 	s.blockCount = len(s.cache.grow(&s.losses, blocks))
+}
+
+func (s *sweeper) formChunks(blocks, work int) {
+	// A chunk must do perEntry multiply-adds for each entry of the total, so that adding it
+	// to the total costs little. That matters for sparse rows, and more for a curvature
+	// matrix, which does not fit in the cache.
+	perEntry := 64
+	if s.job.terms != nil {
+		perEntry = 1000
+	}
+	least := max(chunkWork, perEntry*len(s.job.total)) / (work * s.blockSize)
+	s.chunkBlocks = max(leastBlocks, ceilDiv(blocks, mostChunks), least)
+	s.chunks = ceilDiv(blocks, s.chunkBlocks)
+	if 1 < s.chunks && s.chunks < fewChunks {
+		s.chunkBlocks, s.chunks = 0, s.chunks+s.chunks%2
+	}
+}
+
+// firstRow returns that of a chunk.
+func (s *sweeper) firstRow(chunk int) int {
+	block := chunk * s.chunkBlocks
+	switch {
+	case chunk == s.chunks:
+		return s.rowCount
+	case chunk > 0 && block == 0:
+		block = chunk * s.blockCount / s.chunks
+	}
+	return block * s.blockSize
 }
 
 func ceilDiv(a, b int) int { return (a + b - 1) / b }
@@ -114,8 +130,8 @@ func (s *sweeper) SumChunk(sum []float64, thread, chunk int) {
 		clear(b.sum)
 		b.update = kernel.Plus
 	}
-	end := min((chunk+1)*s.chunkSize, s.rowCount)
-	for first := chunk * s.chunkSize; first < end; first += s.blockSize {
+	end := s.firstRow(chunk + 1)
+	for first := s.firstRow(chunk); first < end; first += s.blockSize {
 		b.load(first, min(s.blockSize, end-first))
 		s.forward(b)
 		s.losses[first/s.blockSize] = s.job.visit(b)

@@ -231,12 +231,13 @@ func (s *shiftSearch) flattestDirection() float64 {
 	for k := range sums {
 		row, rest := s.r.Row(k)[k:], sums[k+1:]
 		up, down := (1-sums[k])/row[0], (-1-sums[k])/row[0]
-		growth := math.Abs(up) - math.Abs(down)
-		for j, entry := range row[1:] {
-			growth += math.Abs(math.FMA(up, entry, rest[j])) - math.Abs(math.FMA(down, entry, rest[j]))
+		size := func(entry float64) float64 {
+			next := s.w[k+1:] // still free
+			kernel.AddScaled(next, rest, entry, row[1:])
+			return math.Abs(entry) + kernel.OneNorm(next)
 		}
 		s.w[k] = up
-		if growth < 0 {
+		if size(up) < size(down) {
 			s.w[k] = down
 		}
 		kernel.Axpy(rest, s.w[k], row[1:])

@@ -103,9 +103,8 @@ func Mirror(c Matrix) {
 
 // ParallelMirror is Mirror on at most so many threads. It allocates.
 func ParallelMirror(c Matrix, threads int) {
-	const rows = 8 * mirrorStrip // enough that two threads seldom write to one cache line
-	parallel.For((c.Rows+rows-1)/rows, threads, func(task int) {
-		for from := task * rows; from < min((task+1)*rows, c.Rows); from += mirrorStrip {
+	parallel.ForRows(c.Rows, threads, func(from, to int) {
+		for ; from < to; from += mirrorStrip {
 			mirrorRows(&c, from)
 		}
 	})

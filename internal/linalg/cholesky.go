@@ -21,10 +21,10 @@ func Cholesky(r, a kernel.Matrix, shift float64) (failed int) {
 
 // ParallelCholesky is [Cholesky] on at most so many threads.
 func ParallelCholesky(r, a kernel.Matrix, shift float64, threads int) (failed int) {
-	for i := range r.Rows {
-		row := r.Row(i)[i:]
-		copy(row, a.Row(i)[i:])
-		row[0] += shift
+	if threads > 1 && r.Rows >= parallelFrom {
+		shareShifting(r, a, shift, threads)
+	} else {
+		copyShifted(&r, &a, shift, 0, r.Rows)
 	}
 	from := 0
 	for ; r.Rows-from > choleskyUnblocked; from += choleskyBlock {
@@ -34,6 +34,19 @@ func ParallelCholesky(r, a kernel.Matrix, shift float64, threads int) (failed in
 		eliminateBlock(r.View(from, from, r.Rows-from, r.Rows-from), threads)
 	}
 	return choleskyCorner(r, from, r.Rows)
+}
+
+// copyShifted sets the rows from ≤ i < to of r to those of the upper triangle of A + shift·I.
+func copyShifted(r, a *kernel.Matrix, shift float64, from, to int) {
+	for i := from; i < to; i++ {
+		row := r.Row(i)[i:]
+		copy(row, a.Row(i)[i:])
+		row[0] += shift
+	}
+}
+
+func shareShifting(r, a kernel.Matrix, shift float64, threads int) {
+	parallel.ForRows(r.Rows, threads, func(from, to int) { copyShifted(&r, &a, shift, from, to) })
 }
 
 // SolveCholesky replaces x with (RᵀR)⁻¹x.

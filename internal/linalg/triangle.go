@@ -1,6 +1,9 @@
 package linalg
 
-import "github.com/gradus/gradus/internal/kernel"
+import (
+	"github.com/gradus/gradus/internal/kernel"
+	"github.com/gradus/gradus/internal/parallel"
+)
 
 // A Triangle reduces any number of equations A·x ≈ b in n unknowns to n
 // equations R·x ≈ c with the same least-squares solutions, by Householder QR.
@@ -64,10 +67,25 @@ func (t *Triangle) Add(at kernel.Matrix, b []float64) {
 			t.System()
 		}
 		count := min(len(b)-from, t.pending.Cols-t.waiting)
-		kernel.Copy(t.pending.View(0, t.waiting, n, count), at.View(0, from, n, count))
+		t.copy(t.pending.View(0, t.waiting, n, count), at.View(0, from, n, count))
 		copy(t.pending.Row(n)[t.waiting:], b[from:from+count])
 		from, t.waiting = from+count, t.waiting+count
 	}
+}
+
+// copy sets dst = a, on several threads for many unknowns.
+func (t *Triangle) copy(dst, a kernel.Matrix) {
+	if t.wide == nil || t.Threads == nil {
+		kernel.Copy(dst, a)
+		return
+	}
+	shareCopy(dst, a, t.Threads())
+}
+
+func shareCopy(dst, a kernel.Matrix, threads int) {
+	parallel.ForRows(a.Rows, threads, func(from, to int) {
+		kernel.Copy(dst.View(from, 0, to-from, a.Cols), a.View(from, 0, to-from, a.Cols))
+	})
 }
 
 // System returns [R c], of n × (n+1), for the equations so far.
@@ -82,7 +100,7 @@ func (t *Triangle) System() kernel.Matrix {
 // diagonal[j]·xⱼ ≈ 0, and returns the triangle of them all. Their zeros make that a
 // third of the work that as many full equations would be.
 func (t *Triangle) Extend(system kernel.Matrix, diagonal []float64) kernel.Matrix {
-	kernel.Copy(t.system, system)
+	t.copy(t.system, system)
 	t.filled = system.Rows
 	for from := 0; from < len(diagonal); from += t.pending.Cols {
 		t.waiting = min(t.pending.Cols, len(diagonal)-from)

@@ -60,7 +60,7 @@ func (t *Triangle) reduceWide(first int, staircase bool) {
 		work.current, work.next = work.next, work.current
 		to += work.current.v.Rows
 		threads := 1
-		if t.Threads != nil && (n-to)*work.current.v.Cols >= parallelFrom*parallelFrom {
+		if t.Threads != nil && (n-to)*work.current.v.Cols >= parallelFrom*stripColumns/2 {
 			threads = t.Threads()
 		}
 		columns = stripColumns / min(threads, 2)

@@ -1,10 +1,7 @@
 // Package parallel shares independent tasks between threads.
 package parallel
 
-import (
-	"sync"
-	"sync/atomic"
-)
+import "sync/atomic"
 
 // For calls task(0), …, task(count−1) on at most so many threads, the caller's among
 // them, and returns when all are done. Tasks start in order, so put the longest first.
@@ -30,10 +27,20 @@ func ForThreads(count, threads int, task func(thread, i int)) {
 			task(thread, i-1)
 		}
 	}
-	var others sync.WaitGroup
+	var others team
 	for thread := 1; thread < min(count, threads); thread++ {
-		others.Go(func() { work(thread) })
+		others.start(work, thread)
 	}
 	work(0)
-	others.Wait()
+	others.wait()
+}
+
+// ForRows is For over stretches from ≤ i < to of so many rows of a matrix. It is for work
+// that reads or writes each entry once. Every stretch starts at a multiple of 64.
+func ForRows(rows, threads int, task func(from, to int)) {
+	const stretch, least = 64, 384
+	if rows < least {
+		threads = 1
+	}
+	For((rows+stretch-1)/stretch, threads, func(i int) { task(i*stretch, min((i+1)*stretch, rows)) })
 }

@@ -3,6 +3,7 @@ package parallel
 import (
 	"slices"
 	"testing"
+	"time"
 )
 
 func TestEachTaskRunsOnce(t *testing.T) {
@@ -15,4 +16,20 @@ func TestEachTaskRunsOnce(t *testing.T) {
 			}
 		}
 	}
+}
+
+// Helpers pass from one caller to another, and some of the pauses outlast their patience.
+func TestCallersShareHelpers(t *testing.T) {
+	For(4, 4, func(caller int) {
+		for round := range 300 {
+			var sums [3]int
+			ForThreads(10, len(sums), func(thread, i int) { sums[thread] += i })
+			if total := sums[0] + sums[1] + sums[2]; total != 45 {
+				t.Errorf("the tasks add up to %d", total)
+			}
+			if round%20 == caller {
+				time.Sleep(patience)
+			}
+		}
+	})
 }
