@@ -22,6 +22,7 @@ func main() {
 	flag.StringVar(&b.python, "python", "python3", "a Python with NumPy, SciPy, scikit-learn, numba, JAX, optax, Optuna, pandas and pyarrow")
 	flag.StringVar(&b.peers, "peers", "cmd/bench/peers", "the folder of the peers' scripts")
 	flag.StringVar(&b.dir, "keep", "", "work in this folder and keep it, for profiling")
+	flag.IntVar(&b.rounds, "rounds", 3, "time each workload and its peer so many times in turn, and keep the least of each")
 	only := flag.String("only", "", "time only the workloads whose name matches this regular expression")
 	flag.Parse()
 	log.SetFlags(0)

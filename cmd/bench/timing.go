@@ -6,6 +6,7 @@ import (
 	"errors"
 	"fmt"
 	"maps"
+	"math"
 	"os"
 	"os/exec"
 	"path/filepath"
@@ -14,8 +15,11 @@ import (
 	"time"
 )
 
-// A bench knows where the programs are.
-type bench struct{ gradus, python, peers, dir string }
+// A bench knows where the programs are, and how often to time them.
+type bench struct {
+	gradus, python, peers, dir string
+	rounds                     int
+}
 
 // A timing holds seconds for the same work.
 type timing struct {
@@ -79,18 +83,29 @@ func (b *bench) launch(experiment string, args ...string) (usage, error) {
 	return call(nil, b.gradus, append([]string{"run", experiment, "--db", b.path("bench.db")}, args...)...)
 }
 
-func (b *bench) time(w workload) (timing, error) {
-	script, args := w.peerCommand(b.path(w.dataFile()))
-	t, err := b.askPeer(w.peer, script, args...)
-	if err != nil {
-		return t, err
-	}
+// time keeps each side's least time. Other users of a machine can only add to it.
+func (b *bench) time(w workload) (least timing, err error) {
 	file, err := b.write(w.stem(), w.experiment())
 	if err != nil {
-		return t, err
+		return least, err
 	}
-	t.ours, err = b.timeUnit(file, w.kind.unit)
-	return t, err
+	script, args := w.peerCommand(b.path(w.dataFile()))
+	least.ours, least.theirs = math.Inf(1), math.Inf(1)
+	for range max(b.rounds, 1) {
+		t, err := b.askPeer(w.peer, script, args...)
+		if err != nil {
+			return least, err
+		}
+		if t.theirs < least.theirs {
+			least.peer, least.theirs = t.peer, t.theirs
+		}
+		ours, err := b.timeUnit(file, w.kind.unit)
+		if err != nil {
+			return least, err
+		}
+		least.ours = min(least.ours, ours)
+	}
+	return least, nil
 }
 
 // timeUnit runs an experiment on one core, and returns the median over its runs

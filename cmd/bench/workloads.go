@@ -53,7 +53,7 @@ var groups = []group{
 		{kind: sag, widths: shape(47000, 1), rows: 20000, sparse: 75, method: "sag", iterations: 30},
 		{kind: saga, widths: shape(47000, 1), rows: 20000, sparse: 75, method: "saga", iterations: 30},
 	}},
-	{"The same on other shapes", []workload{
+	{"Those methods on further shapes", []workload{
 		{kind: normalEquations, widths: shape(4, 9, 1), rows: 230, method: "marquardt", iterations: 2000},
 		{kind: normalEquations, widths: shape(5, 13, 3), rows: 777, method: "marquardt", iterations: 300},
 		{kind: normalEquations, widths: shape(11, 7, 9, 5, 2), rows: 3001, method: "marquardt", iterations: 100},
