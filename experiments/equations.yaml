@@ -66,15 +66,15 @@ tables:
     across: solver
     columns: [test_relative_error]
   - name: cost
-    caption: The seconds to a relative error of 1e-2
+    caption: The seconds to a relative error of 5e-2
     rows: [equation]
     across: solver
     summary: median
-    columns: [{name: seconds, target: {test_relative_error: 1e-2}}]
+    columns: [{name: seconds, target: {test_relative_error: 5e-2}}]
 plots:
   - name: profile
-    caption: The time to a relative error of 1e-2, against the fastest method's
+    caption: The time to a relative error of 5e-2, against the fastest method's
     kind: performance-profile
     x: seconds
-    target: {test_relative_error: 1e-2}
+    target: {test_relative_error: 5e-2}
   - {name: errors, caption: The relative error against time, x: seconds, y: test_relative_error}

@@ -59,9 +59,13 @@ func (b *builder) profile() error {
 	}
 	b.x.title, b.y.title = cmp.Or(b.x.title, xTitle), cmp.Or(b.y.title, "share of problems solved")
 	b.x.scale = cmp.Or(b.x.scale, b.x.scaleFor(b.spec.Kind == view.PerformanceProfile || spansDecades(all)))
+	task := "data set"
+	if b.OfEquations() {
+		task = "equation"
+	}
 	b.meaning = func(units string) string {
 		return "Lines give the share of problems that a solver brings to " + m.Target.String() + " within " + within +
-			". A problem is one data set and grid cell from one start (" + units + "), and counts even if nobody solves it."
+			". A problem is one " + task + " and grid cell from one start (" + units + "), and counts even if nobody solves it."
 	}
 	return nil
 }
