@@ -18262,8 +18262,6 @@ skip15:
 
 loop17:
 	MOVW (R6), R9
-	CMP R5, R9
-	BHS done1
 	ADD R9, R9
 	FMOVD (R7), F1
 	VDUP V1.D[0], V1.D2
@@ -18273,8 +18271,6 @@ loop17:
 	VFMLA V0.D2, V1.D2, V2.D2
 	FMOVQ F2, (R9)
 	MOVW 4(R6), R9
-	CMP R5, R9
-	BHS done1
 	ADD R9, R9
 	FMOVD 8(R7), F1
 	VDUP V1.D[0], V1.D2
@@ -18284,8 +18280,6 @@ loop17:
 	VFMLA V0.D2, V1.D2, V2.D2
 	FMOVQ F2, (R9)
 	MOVW 8(R6), R9
-	CMP R5, R9
-	BHS done1
 	ADD R9, R9
 	FMOVD 16(R7), F1
 	VDUP V1.D[0], V1.D2
@@ -18295,8 +18289,6 @@ loop17:
 	VFMLA V0.D2, V1.D2, V2.D2
 	FMOVQ F2, (R9)
 	MOVW 12(R6), R9
-	CMP R5, R9
-	BHS done1
 	ADD R9, R9
 	FMOVD 24(R7), F1
 	VDUP V1.D[0], V1.D2
@@ -18317,8 +18309,6 @@ skip16:
 
 loop19:
 	MOVW (R6), R9
-	CMP R5, R9
-	BHS done1
 	ADD R9, R9
 	FMOVD (R7), F1
 	VDUP V1.D[0], V1.D2
@@ -18328,8 +18318,6 @@ loop19:
 	VFMLA V0.D2, V1.D2, V2.D2
 	FMOVQ F2, (R9)
 	MOVW 4(R6), R9
-	CMP R5, R9
-	BHS done1
 	ADD R9, R9
 	FMOVD 8(R7), F1
 	VDUP V1.D[0], V1.D2
@@ -18350,8 +18338,6 @@ skip18:
 
 loop21:
 	MOVW (R6), R9
-	CMP R5, R9
-	BHS done1
 	ADD R9, R9
 	FMOVD (R7), F1
 	VDUP V1.D[0], V1.D2

@@ -117,9 +117,16 @@ func (b *LinearBatch) Differentiate(rows int) (curvature float64) {
 	return curvature
 }
 
-// CountRow counts as Differentiate does for one row, whose derivative the solver finds
-// by the Link.
-func (b *LinearBatch) CountRow() { b.run.spend(visits(1)) }
+// CountRows counts as Differentiate does for so many single rows in turn, whose derivatives
+// the solver finds by the Link.
+func (b *LinearBatch) CountRows(rows int) {
+	d := b.run.driver
+	affordable := int(min(int64(rows), d.maxF-d.total.F, d.maxPasses-d.total.Passes))
+	b.run.spend(visits(affordable))
+	if affordable < rows {
+		b.run.spend(visits(1)) // which halts the solver
+	}
+}
 
 // Loss returns the mean loss of those rows at the sums Sums − step·along. Unless the
 // step is 0, it counts as their share of an objective, and as no further visit.

@@ -14,6 +14,7 @@ type Use struct {
 	Batch  int  // the most rows in a step
 	Y      bool // y is used
 	Memory bool // gradients are kept, by Exchange or Anchor
+	Looks  bool // every move depends on a look at g, as in a line search
 	Rule   problem.LearningRule
 
 	Clips, Decays bool // see ClipAndDecay
@@ -32,7 +33,7 @@ func New(run *driver.Run, x []float64, use Use) State {
 	switch {
 	case use.Batch == 1 && batch.Model.Outputs == 1:
 		state := scalar{linear: *newLinear(run, x, batch, use)}
-		if batch.Model.Dense == nil && batch.Link != problem.NoLink {
+		if batch.Model.Dense == nil && batch.Link != problem.NoLink && !use.Looks {
 			return newQueued(state)
 		}
 		return &state
@@ -70,6 +71,13 @@ func NewAdaptive(run *driver.Run, x []float64, use Use, summed bool) Adaptive {
 		}
 	}
 	return newDense(run, x)
+}
+
+// A Stepper steps downhill on a stretch of single rows at a time, as a [problem.RowStepper]
+// does. A [State] may be one too, for a method that does nothing else.
+type Stepper interface {
+	Step(rows []int32, steps []float64)
+	Weights(x []float64)
 }
 
 // NewStepper returns the problem's own way to step downhill on single rows, if it

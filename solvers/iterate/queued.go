@@ -65,52 +65,26 @@ func (q *queued) flush() {
 	q.steps = q.steps[:0]
 }
 
+// Move queues the step that [scalar.Move] would take.
 func (q *queued) Move(m *Move) {
 	p := &q.weights
-	basis := p.basis
-	if p.hasY {
-		basis = m.matrix(q.penalty).after(basis)
-	} else {
-		basis.xx *= m.X.factor(q.penalty)
-	}
+	basis := m.matrix(q.penalty).after(p.basis)
 	// At the end of an era, the table must be up to date.
 	if q.upcoming == nil || !wellScaled(basis.determinant()) {
 		q.evaluate()
 		q.scalar.Move(m)
 		return
 	}
-	step := q.newStep()
-	step.Basis[0], step.Basis[1] = p.basis.xx, p.basis.xy
-	p.basis = basis
-	if p.hasY {
-		q.planPair(step, m)
-	} else {
-		q.planAlone(step, &m.X)
-	}
-}
-
-// newStep adds one for the sampled row to the queue.
-func (q *queued) newStep() *kernel.SparseStep {
-	if len(q.steps) == cap(q.steps) || q.model.Exchange != q.exchanges {
-		q.flush()
-		q.model.Exchange = q.exchanges
-	}
-	q.CountRow()
+	q.CountRows(1)
 	row := q.upcoming[0]
-	if len(q.weights.since) > 0 {
+	if len(p.since) > 0 {
 		q.prefetch(q.upcoming)
-		q.weights.catchUpColumns(row)
+		p.catchUpColumns(row)
 	}
-	q.steps, q.upcoming = q.steps[:len(q.steps)+1], nil
-	step := &q.steps[len(q.steps)-1]
-	step.Row = int(row)
-	return step
-}
-
-// planPair fills in the factors of [scalar.Move].
-func (q *queued) planPair(step *kernel.SparseStep, m *Move) {
+	step := q.newStep(row, q.exchanges)
+	p.basis, q.upcoming = basis, nil
 	intoX, intoY := m.gains()
-	step.Gain[0], step.Gain[1] = q.weights.basis.solve(intoX, intoY)
+	step.Gain[0], step.Gain[1] = basis.solve(intoX, intoY)
 	if q.bias != nil {
 		bias := m.matrix(q.biasPenalty)
 		step.BiasMap[0], step.BiasMap[1], step.BiasMap[2], step.BiasMap[3] = bias.xx, bias.yx, bias.xy, bias.yy
@@ -118,13 +92,44 @@ func (q *queued) planPair(step *kernel.SparseStep, m *Move) {
 	}
 }
 
-// planAlone is planPair for a method whose [Use] has no Y. Its maps have one entry that
-// matters, and working with all four would take a fifth of the step's time.
-func (q *queued) planAlone(step *kernel.SparseStep, c *Combination) {
-	step.Gain[0] = 1 / q.weights.basis.xx * c.G
-	if q.bias != nil {
-		step.BiasMap[0], step.BiasGain[0] = c.factor(q.biasPenalty), c.G
+// newStep adds one to the queue, for a row that is to be read in the present basis.
+func (q *queued) newStep(row int32, exchanges bool) *kernel.SparseStep {
+	if len(q.steps) == cap(q.steps) || q.model.Exchange != exchanges {
+		q.flush()
+		q.model.Exchange = exchanges
 	}
+	q.steps = q.steps[:len(q.steps)+1]
+	step := &q.steps[len(q.steps)-1]
+	step.Row, step.Basis[0], step.Basis[1] = int(row), q.weights.basis.xx, q.weights.basis.xy
+	return step
+}
+
+// Step implements [Stepper], for a state without y. It is Sample and a Move downhill for each
+// row, at a third of their cost: the basis is then a single factor.
+func (q *queued) Step(rows []int32, steps []float64) {
+	p, uncounted := &q.weights, 0
+	for k, row := range rows {
+		downhill := Downhill(steps[k])
+		factor := downhill.factor(q.penalty) * p.basis.xx
+		if !wellScaled(factor) || len(p.since) > 0 {
+			q.Sample(rows[k:], 1)
+			q.Move(&Move{Y: KeepY(), X: downhill})
+			continue
+		}
+		step := q.newStep(row, false)
+		p.basis.xx, step.Gain[0] = factor, 1/factor*downhill.G
+		if q.bias != nil {
+			step.BiasMap[0], step.BiasGain[0] = downhill.factor(q.biasPenalty), downhill.G
+		}
+		uncounted++
+	}
+	q.CountRows(uncounted)
+}
+
+// Weights implements [Stepper].
+func (q *queued) Weights(x []float64) {
+	weights, _ := q.Vectors()
+	copy(x, weights)
 }
 
 func (q *queued) ClipAndDecay(clip, decay float64) {

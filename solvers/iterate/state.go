@@ -50,7 +50,7 @@ func KeepY() Combination { return Combination{Y: 1} }
 func Downhill(step float64) Combination { return Combination{X: 1, G: -step, Penalty: -step} }
 
 // factor returns the coefficient of a weight with that penalty.
-func (c *Combination) factor(penalty float64) float64 { return c.X + float64(c.Penalty*penalty) }
+func (c Combination) factor(penalty float64) float64 { return c.X + float64(c.Penalty*penalty) }
 
 // matrix returns what the move does to a weight with that penalty, g aside.
 func (m *Move) matrix(penalty float64) pairMap {

@@ -83,7 +83,7 @@ type Anchored struct {
 
 // NewAnchored returns an estimate that takes over x.
 func NewAnchored(run *driver.Run, x []float64, s Settings, every int, search bool) *Anchored {
-	state := iterate.New(run, x, iterate.Use{Batch: int(s.Batch), Y: true, Memory: true})
+	state := iterate.New(run, x, iterate.Use{Batch: int(s.Batch), Y: true, Memory: true, Looks: true})
 	a := &Anchored{Minibatches: NewMinibatches(run, state, s), every: every}
 	if search {
 		batches := (run.Sum().Rows + a.Size - 1) / a.Size

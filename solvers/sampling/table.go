@@ -48,7 +48,8 @@ func NewTable(run *driver.Run, x []float64, s TableSettings) *Table {
 	batch := min(int(s.Batch), n)
 	groups := (n + batch - 1) / batch
 	t := &Table{run: run, n: n, batch: batch, sampled: make([]bool, groups), sampler: NewSampler(run, s.Order, groups)}
-	t.State = iterate.New(run, x, iterate.Use{Batch: batch, Y: true, Memory: true})
+	searches := s.Step == 0 || s.Sampling == "lipschitz"
+	t.State = iterate.New(run, x, iterate.Use{Batch: batch, Y: true, Memory: true, Looks: searches})
 	if batch > 1 {
 		// Neighbours in a file are often alike, so groups are formed at random.
 		grouping := Shuffle
@@ -57,7 +58,7 @@ func NewTable(run *driver.Run, x []float64, s TableSettings) *Table {
 		}
 		t.rows = NewSampler(run, grouping, n).Pass()
 	}
-	if s.Step == 0 || s.Sampling == "lipschitz" {
+	if searches {
 		// Under uniform sampling, the longest row sets the step for all.
 		const uneven = 50
 		c := RowCurvature(run, x)

@@ -83,15 +83,19 @@ func Descend(run *driver.Run, x []float64, rule Rule, schedule StepSchedule, o O
 	}
 	use := iterate.Use{Batch: int(rows.Batch), Clips: o.Clip > 0, Decays: decay > 0}
 	plan := newPlan(run, schedule, o, use.Batch)
-	if plain, ok := rule.(Plain); ok {
+	plain, isPlain := rule.(Plain)
+	if isPlain {
 		use.Rule = plain.Rule
 		if stepper := iterate.NewStepper(run, x, use, plain.InTurn); stepper != nil {
 			return stepByRows(run, x, stepper, plan, rows.Order)
 		}
 	}
 	state, update := rule.start(run, x, use)
-	batches := sampling.NewMinibatches(run, state, rows)
 	restrained := use.Clips || use.Decays
+	if stepper, ok := state.(iterate.Stepper); ok && isPlain && !restrained {
+		return stepByRows(run, x, stepper, plan, rows.Order)
+	}
+	batches := sampling.NewMinibatches(run, state, rows)
 	if plan.constant() && !restrained {
 		return sampling.Descend(run, batches, func() { update(schedule.Step) })
 	}
@@ -106,8 +110,8 @@ func Descend(run *driver.Run, x []float64, rule Rule, schedule StepSchedule, o O
 	})
 }
 
-// stepByRows lets the problem make its own steps, a stretch of rows at a time.
-func stepByRows(run *driver.Run, x []float64, stepper *driver.Stepper, plan *plan, order sampling.Order) (driver.Exit, error) {
+// stepByRows lets the stepper make the steps, a stretch of rows at a time.
+func stepByRows(run *driver.Run, x []float64, stepper iterate.Stepper, plan *plan, order sampling.Order) (driver.Exit, error) {
 	// A stretch is short enough for a large problem to notice an interrupt soon.
 	stretch := 256
 	if plan.curvature != nil {

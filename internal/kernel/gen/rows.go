@@ -185,6 +185,7 @@ type sparsePairs struct {
 	index, values, left *register // a loop uses these up
 	pairs, count        *register
 	outside             label // is where a loop ends at an index that is out of range, with some left
+	checked             bool  // an earlier loop has seen the indices
 }
 
 // each runs body on the entries, with whether it is at an odd one, and the places of its
@@ -193,7 +194,11 @@ func (s sparsePairs) each(body func(odd int, value, pair memory)) {
 	for _, entries := range []int{4, 2, 1} {
 		whileAtLeast(s.left, entries, func() {
 			for k := range entries {
-				i := checkedIndex(memory{base: s.index, offset: 4 * k}, s.count, s.outside)
+				i := newRegister(integers)
+				target.loadInt32(i, memory{base: s.index, offset: 4 * k})
+				if !s.checked {
+					target.jumpIf(i, notBelow, s.count, s.outside)
+				}
 				increase(i, i)
 				body(k%2, memory{base: s.values, offset: 8 * k}, at(s.pairs, i))
 			}

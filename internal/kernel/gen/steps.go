@@ -51,6 +51,7 @@ func emitSparseSteps() {
 		biasMap := memory{base: address(field(step, "SparseStep_BiasMap"))}
 		carried := add(mul(pack{load(2, biasMap)}, firstTwice(bias)), mul(pack{load(2, biasMap.plus(16))}, secondTwice(bias)))
 		target.store(add(carried, mul(ofStep("BiasGain"), d))[0], biasPlace)
+		s.checked = true
 		row().add(mul(ofStep("Gain"), d))
 		increase(step, literal("$SparseStep__size"))
 	})
