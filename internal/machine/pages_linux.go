@@ -7,8 +7,8 @@ import (
 )
 
 // Numbers returns n zeros, in huge pages if they are many and the system lends
-// them. Rows drawn at random would otherwise each miss the processor's cache of
-// page addresses.
+// them. Rows drawn at random, or the columns of a large matrix, would otherwise
+// keep missing the processor's cache of page addresses.
 func Numbers[T float64 | int32](n int) []T {
 	const hugePage = 2 << 20
 	numbers := make([]T, n)

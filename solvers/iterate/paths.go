@@ -31,16 +31,18 @@ func New(run *driver.Run, x []float64, use Use) State {
 	}
 	batch := run.LinearBatch(use.Rule, use.Batch)
 	switch {
+	case canQueue(batch, use):
+		return newQueued(run, x, batch, use)
 	case use.Batch == 1 && batch.Model.Outputs == 1:
-		state := scalar{linear: *newLinear(run, x, batch, use)}
-		if batch.Model.Dense == nil && batch.Link != problem.NoLink && !use.Looks {
-			return newQueued(state)
-		}
-		return &state
+		return &scalar{linear: *newLinear(run, x, batch, use)}
 	case batch.Model.Dense == nil || use.Batch < productBatch || use.Memory || use.Rule != problem.GradientRule:
 		return newLinear(run, x, batch, use)
 	}
 	return newDense(run, x)
+}
+
+func canQueue(batch *driver.LinearBatch, use Use) bool {
+	return use.Batch == 1 && !use.Looks && batch.Model.Outputs == 1 && batch.Model.Dense == nil && batch.Link != problem.NoLink
 }
 
 // A Whole state shows its vectors to a rule of any form.
@@ -73,18 +75,25 @@ func NewAdaptive(run *driver.Run, x []float64, use Use, summed bool) Adaptive {
 	return newDense(run, x)
 }
 
-// A Stepper steps downhill on a stretch of single rows at a time, as a [problem.RowStepper]
-// does. A [State] may be one too, for a method that does nothing else.
+// A Stepper steps downhill on a stretch of single rows at a time, as a [problem.RowStepper] does.
 type Stepper interface {
 	Step(rows []int32, steps []float64)
 	Weights(x []float64)
 }
 
-// NewStepper returns the problem's own way to step downhill on single rows, if it
-// has one and that is all that the method does, or else nil.
-func NewStepper(run *driver.Run, x []float64, use Use, inTurn bool) *driver.Stepper {
-	if use != (Use{Batch: 1}) || run.Lacks(problem.NeedStepper) != nil {
+// NewStepper returns one if the problem has a fast way to take such steps and they are
+// all that the method does, or else nil.
+func NewStepper(run *driver.Run, x []float64, use Use, inTurn bool) Stepper {
+	switch {
+	case use != (Use{Batch: 1}):
+		return nil
+	case run.Lacks(problem.NeedStepper) == nil:
+		return run.Stepper(x, inTurn)
+	case run.Lacks(problem.NeedLinear) != nil:
 		return nil
 	}
-	return run.Stepper(x, inTurn)
+	if batch := run.LinearBatch(use.Rule, use.Batch); canQueue(batch, use) {
+		return newQueued(run, x, batch, use)
+	}
+	return nil
 }

@@ -2,6 +2,7 @@ package iterate
 
 import (
 	"github.com/gradus/gradus/internal/kernel"
+	"github.com/gradus/gradus/solvers/driver"
 	"github.com/gradus/gradus/solvers/problem"
 )
 
@@ -18,8 +19,9 @@ type queued struct {
 	exchanges bool    // Exchange was called for it
 }
 
-func newQueued(s scalar) *queued {
+func newQueued(run *driver.Run, x []float64, batch *driver.LinearBatch, use Use) *queued {
 	const length = 128
+	s := scalar{linear: *newLinear(run, x, batch, use)}
 	q := &queued{scalar: s, steps: make([]kernel.SparseStep, 0, length)}
 	// A record starts with the squared norm, which the kernel has no use for.
 	q.model = kernel.SparseModel{Start: s.Model.Start, Columns: s.Model.Columns, Values: s.Model.Values, Pairs: s.weights.table.Data,

@@ -83,8 +83,7 @@ func Descend(run *driver.Run, x []float64, rule Rule, schedule StepSchedule, o O
 	}
 	use := iterate.Use{Batch: int(rows.Batch), Clips: o.Clip > 0, Decays: decay > 0}
 	plan := newPlan(run, schedule, o, use.Batch)
-	plain, isPlain := rule.(Plain)
-	if isPlain {
+	if plain, ok := rule.(Plain); ok {
 		use.Rule = plain.Rule
 		if stepper := iterate.NewStepper(run, x, use, plain.InTurn); stepper != nil {
 			return stepByRows(run, x, stepper, plan, rows.Order)
@@ -92,9 +91,6 @@ func Descend(run *driver.Run, x []float64, rule Rule, schedule StepSchedule, o O
 	}
 	state, update := rule.start(run, x, use)
 	restrained := use.Clips || use.Decays
-	if stepper, ok := state.(iterate.Stepper); ok && isPlain && !restrained {
-		return stepByRows(run, x, stepper, plan, rows.Order)
-	}
 	batches := sampling.NewMinibatches(run, state, rows)
 	if plan.constant() && !restrained {
 		return sampling.Descend(run, batches, func() { update(schedule.Step) })
